@@ -1,0 +1,4 @@
+from episodic_aif.cli import main
+
+if __name__ == "__main__":
+    main()
