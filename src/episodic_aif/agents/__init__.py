@@ -1,0 +1,1 @@
+"""Things that act: a model joined to a planner, and the baselines."""

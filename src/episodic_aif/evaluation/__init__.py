@@ -1,0 +1,1 @@
+"""Playing suites, and turning scores into statistics and figures."""

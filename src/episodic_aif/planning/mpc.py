@@ -1,0 +1,28 @@
+"""Model-predictive control: each policy repeats one action, and the agent replans after every step."""
+
+import numpy as np
+from pydantic import Field
+
+from episodic_aif.planning.world import Plan, World, branch, sample, softmax
+from episodic_aif.settings import Settings
+
+
+class MPCSettings(Settings):
+    horizon: int = Field(5, ge=1, le=100)
+    """How many times a policy repeats its action."""
+    precision: float = Field(4.0, gt=0)
+    """Gamma in P(policy) = softmax(-gamma G)."""
+    sample_action: bool = True
+    """Draw the action from P(a). Off, the best one is taken."""
+
+
+def search(world: World, root: np.ndarray, settings: MPCSettings, rng: np.random.Generator) -> Plan:
+    """Plan one action from each of the latents [N, L]."""
+    latent, action = branch(root, world.num_actions)
+    total = np.zeros(len(action))  # G of each policy, eq. 23
+    for _ in range(settings.horizon):
+        latent, step_g = world.step(latent, action)
+        total += step_g
+    probabilities = softmax(-settings.precision * total.reshape(len(root), -1))  # [N, A]
+    chosen = sample(probabilities, rng) if settings.sample_action else probabilities.argmax(-1)
+    return Plan(chosen[:, None], probabilities)

@@ -1,0 +1,1 @@
+"""Lightning modules: a network, its free-energy loss and its optimiser."""
