@@ -1,0 +1,43 @@
+"""The names of Animal-AI's objects."""
+
+import difflib
+from collections.abc import Iterable
+
+OBJECTS = (
+    "Agent",
+    *("GoodGoal", "GoodGoalMulti", "BadGoal", "BadGoalMulti"),
+    *("GoodGoalBounce", "GoodGoalMultiBounce", "BadGoalBounce", "BadGoalMultiBounce"),
+    *("DecoyGoal", "DecoyGoalMulti", "DecoyGoalBounce"),
+    *("DecayGoal", "DecayGoalEpEnding", "DecayGoalBounce", "RipenGoal", "RipenGoalEpEnding"),
+    *("GrowGoal", "ShrinkGoal"),
+    *("Wall", "WallTransparent", "Ramp", "CylinderTunnel", "CylinderTunnelTransparent"),
+    *("DeathZone", "HotZone", "DataZone"),
+    *("LightBlock", "HeavyBlock", "UBlock", "LBlock", "JBlock", "HollowBox"),
+    *("SignBoard", "SpawnerTree", "SpawnerDispenserTall", "SpawnerContainerShort", "SpawnerButton"),
+)
+
+OLD_NAMES = {
+    "Cardbox1": "LightBlock",
+    "Cardbox2": "HeavyBlock",
+    "UObject": "UBlock",
+    "LObject": "LBlock",
+    "LObject2": "JBlock",
+    "AntiDecayGoal": "RipenGoal",
+    "SignPosterboard": "SignBoard",
+    "SpawnerDispenser": "SpawnerDispenserTall",
+    "SpawnerContainer": "SpawnerContainerShort",
+    "Pillar-Button": "SpawnerButton",
+}
+
+_CURRENT = {name.lower(): OLD_NAMES.get(name, name) for name in (*OBJECTS, *OLD_NAMES)}
+
+
+def current_name(written: str) -> str | None:
+    """Today's spelling of a name, old or new and in any letter case; None if there is no such object."""
+    return _CURRENT.get(written.strip().lower())
+
+
+def nearest(written: str, names: Iterable[str] = (*OBJECTS, *OLD_NAMES)) -> str:
+    """The name most like what was written."""
+    start = written[:60].lower()
+    return max(names, key=lambda name: difflib.SequenceMatcher(None, start, name.lower()).ratio())
