@@ -9,9 +9,9 @@ import yaml
 
 from episodic_aif.errors import UserError
 
-MAX_BYTES = 2 * 2**20
+MAX_BYTES = 2**20
 MAX_DEPTH = 40
-MAX_VALUES = 200_000  # keys included, and an alias counts as all that it stands for
+MAX_VALUES = 100_000  # keys included, and an alias counts as all that it stands for
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}")
@@ -31,6 +31,7 @@ class Node(NamedTuple):
     line: int  # from 1; for a value in a mapping, the line of its key
     tag: str | None = None
     quoted: bool = False
+    after_bare_comma: bool = False  # as the 5 in `[22,5]`
 
     def scalar(self) -> Any:
         """What the text means in YAML 1.2, where `1e-3` is a number and `no` is a word."""
@@ -179,9 +180,12 @@ class _Composer:
         return node, height
 
     def sequence(self, depth: int) -> tuple[list[Node], int]:
-        entries, height = [], 0
+        entries, height, previous_end = [], 0, -2
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             entry, below = self.node(event, depth)
+            if event.start_mark.index == previous_end + 1:
+                entry = entry._replace(after_bare_comma=True)
+            previous_end = event.end_mark.index
             entries.append(entry)
             height = max(height, below + 1)
         return entries, height

@@ -123,9 +123,24 @@ def _item(node: Node, field: str) -> Item:
     if "name" not in given:
         raise Mistake(node, "this item has no name")
     placement = {key: given.pop(key, ()) for key in ("positions", "rotations", "sizes", "colors")}
+    _check_decimal_comma(node, placement)
     name = given.pop("name")
     options = {key: value for key, value in given.items() if value != ()}
     return Item(name, **placement, options=options, line=node.line)
+
+
+def _check_decimal_comma(item: Node, placement: Mapping[str, tuple[Any, ...]]) -> None:
+    """`rotations: [22,5]` is valid YAML, and beside one position would add a copy at a random place."""
+    others = max(len(values) for key, values in placement.items() if key != "rotations")
+    if not 0 < others < len(placement["rotations"]):
+        return
+    rotations = next(
+        child for key, child in read.fields(item, "", "!Item").items() if key.lower() == "rotations"
+    )
+    for entry in rotations.value:
+        if isinstance(entry, Node) and entry.after_bare_comma and str(entry.value).isdigit():
+            cause = "rotations has more entries than the other lists; write a decimal comma as a point"
+            raise Mistake(entry, f"{cause}, or put a space after a comma that separates")
 
 
 def _operation(node: Node, field: str) -> Operation:

@@ -1,0 +1,227 @@
+import dataclasses
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from episodic_aif.arena.files import MAX_OBJECTS, Operation, arena_files, dump_arena, load_arena_file
+from episodic_aif.arena.names import OBJECTS
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item
+from episodic_aif.errors import UserError
+
+CLEAN = """\
+!ArenaConfig
+arenas:
+  0: !Arena
+    timeLimit: 100
+    passMark: 0.5
+    blackouts: [5, 10]
+    items:
+    - !Item
+      name: LightBlock
+      positions:
+      - !Vector3 {x: 5, y: 0, z: 12.5}
+      rotations: [45]
+      colors:
+      - !RGB {r: 10, g: 20, b: 30}
+"""
+BLOCK = Item("LightBlock", positions=((5, 0, 12.5),), rotations=(45,), colors=((10, 20, 30),))
+MEANT = (Arena((BLOCK,), time_limit=100, pass_mark=0.5, blackouts=(5, 10)),)
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    path = tmp_path_factory.mktemp("files") / "arena.yaml"
+
+    def load_text(content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return load_arena_file(path)
+
+    return load_text
+
+
+def without_lines(arenas):
+    return tuple(
+        dataclasses.replace(arena, items=tuple(dataclasses.replace(item, line=0) for item in arena.items))
+        for arena in arenas
+    )
+
+
+SAME = {
+    "clean": CLEAN,
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "accents": "# arène\n" + CLEAN.replace("100", "100  # durée"),
+    "accents from a Windows editor": ("# arène\n" + CLEAN).encode("cp1252"),
+    "whole numbers with a point": CLEAN.replace("100", "100.0").replace("x: 5,", "x: 5.0,"),
+    "other forms of number": CLEAN.replace("100", "1e2").replace("0.5", ".5").replace("45", "'045'"),
+    "letter case": CLEAN.replace("LightBlock", "lightblock").replace("timeLimit", "TimeLimit"),
+    "old spelling": CLEAN.replace("timeLimit", "t").replace("passMark", "pass_mark"),
+    "old name": CLEAN.replace("LightBlock", "Cardbox1"),
+    "both spellings": CLEAN.replace("    passMark", "    t: 7\n    passMark"),
+    "no tags": CLEAN.replace("!Vector3 ", "").replace("!Item", "").replace("!ArenaConfig", ""),
+    "a component left out": CLEAN.replace("y: 0, ", ""),
+    "an empty list": CLEAN + "      sizes:\n",
+    "one value for a list": CLEAN.replace("[45]", "45"),
+    "tabs that indent nothing": CLEAN.replace("    items:", "\t\n\t# note\n    items:\t"),
+    "document markers": f"---\n{CLEAN}---\n",
+    "a key for every arena": CLEAN.replace("0: !Arena", "-1: !Arena"),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_file_means_the_same_however_it_was_saved(load, form):
+    assert without_lines(load(SAME[form]).arenas) == MEANT
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("timeLimit: 100", "timeLimit:100", 4, "space is missing after the colon in 'timeLimit:100'"),
+        ("passMark: 0.5", "passMark:0.5", 5, "space is missing"),
+        ("name: L", "name:L", 9, "space is missing"),
+        ("x: 5", "x:5", 11, "space is missing"),
+        ("    passMark", "\tpassMark", 5, "a tab"),
+        ("    timeLimit", "  \ttimeLimit", 4, "a tab"),
+        ("    passMark", "\xa0\xa0\xa0\xa0passMark", 5, "no-break space"),
+        ("0.5", "0,5", 5, "decimal point"),
+        ("12.5", "12,5", 11, "decimal comma"),
+        ("[45]", "[22,5]", 12, "decimal comma"),
+        ("passMark", "passmrak", 5, "unknown field 'passmrak' in !Arena; the nearest is passMark"),
+        ("passMark", "timeLimit", 5, "'timeLimit' is repeated; it is also on line 4"),
+        ("passMark", "timelimit", 5, "timeLimit is repeated"),
+        ("12.5", ".nan", 11, "z needs a finite number"),
+        ("12.5", "NaN", 11, "z needs a finite number"),
+        ("12.5", "1e999", 11, "z needs a finite number"),
+        ("12.5", "true", 11, "z needs a finite number"),
+        ("100", "", 4, "timeLimit needs a finite number, but has nothing"),
+        ("100", "2.5", 4, "whole number"),
+        ("100", "-5", 4, "0 for no limit"),
+        ("[5, 10]", "[10, 5]", 6, "increasing order"),
+        ("LightBlock", "LigthBlock", 9, "unknown object 'LigthBlock'; the nearest is LightBlock"),
+        ("      name: LightBlock\n", "", 8, "no name"),
+        ("!Vector3", "!RGB", 11, "takes the tag !Vector3"),
+        ("100", "!!python/object/apply:os.getcwd []", 4, "takes no tag"),
+        ("passMark: 0.5", "mergeNextArena: true", 3, "no arena follows"),
+        ("rotations: [45]", "operations: [!endEpisod {}]", 12, "the nearest is !endEpisode"),
+        ("12.5}", "12.5", 12, "starts on line 11"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_file_line_and_cause(load, old, new, line, cause):
+    with pytest.raises(UserError) as refusal:
+        load(CLEAN.replace(old, new))
+    assert f"arena.yaml, line {line}: " in str(refusal.value)
+    assert cause in str(refusal.value)
+
+
+def test_arenas_are_played_by_key_and_a_negative_key_takes_the_next_free_one(load):
+    arenas = "".join(f"  {key}: !Arena {{t: {limit}}}\n" for key, limit in [(1, 20), (-3, 30), (0, 10)])
+    assert [arena.time_limit for arena in load(f"arenas:\n{arenas}").arenas] == [10, 20, 30]
+
+
+def test_too_many_objects_are_refused(load):
+    assert load(CLEAN.replace("[45]", str([0] * MAX_OBJECTS))).arenas
+    with pytest.raises(UserError, match="2,001 objects"):
+        load(CLEAN.replace("[45]", str([0] * (MAX_OBJECTS + 1))))
+
+
+def test_nested_operations_are_kept_and_written_back(load):
+    config = load(
+        CLEAN
+        + """\
+      operations:
+      - !operationFromList
+        operationWeights: [1, 2.5]
+        operations:
+        - !noneOperation {}
+        - !toggleObject {objectInitiallyPresent: false, spawnable: !Item {name: goodgoal}}
+"""
+    )
+    (choice,) = config.arenas[0].items[0].options["operations"]
+    assert choice.fields["operationWeights"] == (1, 2.5)
+    assert choice.fields["operations"][0] == Operation("noneOperation", {})
+    assert choice.fields["operations"][1].fields["spawnable"].name == "GoodGoal"
+    written = dump_arena(config)
+    assert "!toggleObject" in written
+    assert dump_arena(load(written)) == written
+
+
+def test_a_folder_gives_its_arena_files_in_order(tmp_path):
+    for name in ("b.YML", "a.yaml", "._a.yaml", "notes.txt"):
+        (tmp_path / name).touch()
+    (tmp_path / "c.yaml").mkdir()
+    assert [file.name for file in arena_files(tmp_path)] == ["a.yaml", "b.YML"]
+    assert arena_files(tmp_path / "notes.txt") == [tmp_path / "notes.txt"]
+    with pytest.raises(UserError, match=r"holds no \.yaml"):
+        arena_files(tmp_path / "c.yaml")
+    with pytest.raises(UserError, match="No such file"):
+        arena_files(tmp_path / "absent")
+
+
+def few(values):
+    return st.lists(values, max_size=3).map(tuple)
+
+
+numbers = st.floats(-1e6, 1e6)
+triples = st.tuples(numbers, numbers, numbers)
+options = st.fixed_dictionaries(
+    {},
+    optional={
+        "delays": st.tuples(numbers),
+        "spawnColors": st.tuples(triples),
+        "rewardSpawnPos": triples,
+        "zoneVisibility": st.booleans(),
+        "triggerZoneID": st.tuples(st.text("aé1 :,#!'\"-\n")),
+    },
+)
+items = st.builds(
+    Item,
+    st.sampled_from(OBJECTS),
+    few(triples),
+    few(numbers),
+    few(triples),
+    few(triples),
+    options,
+    st.just(0),
+)
+blackouts = st.sets(st.integers(0, 999), max_size=4).map(sorted).map(tuple) | st.just((-6,))
+arenas = st.builds(Arena, few(items), st.integers(0, 9999), numbers, blackouts, st.just(False), st.just(7))
+
+
+@given(st.lists(arenas, min_size=1, max_size=3).map(tuple), st.booleans())
+def test_what_is_written_loads_as_it_was(load, arenas, randomize):
+    loaded = load(dump_arena(ArenaConfig(arenas, randomize)))
+    assert (without_lines(loaded.arenas), loaded.randomize) == (arenas, randomize)
+
+
+slips = st.tuples(
+    st.integers(0, len(CLEAN)), st.integers(0, 4), st.text("\t\n :,-[]{}!&*?|#%'\"0é\0", max_size=3)
+)
+
+
+@given(st.lists(slips, min_size=10, max_size=10))
+def test_a_slip_of_the_keyboard_loads_or_is_refused_in_one_line(load, slips):
+    for start, removed, typed in slips:
+        try:
+            outcome = load(CLEAN[:start] + typed + CLEAN[start + removed :]).source
+        except UserError as refusal:
+            outcome = str(refusal)
+        assert "arena.yaml" in outcome
+        assert "\n" not in outcome
+
+
+def test_every_public_file_loads_and_is_written_back_unchanged(public_files, load):
+    refused = {}
+    for folder in (public_files / "arenas").glob("*/"):
+        for index, file in enumerate(arena_files(folder)):
+            try:
+                config = load_arena_file(file)
+            except UserError as refusal:
+                refused[file.name] = str(refusal)
+                continue
+            if folder.name != "competition" or index % 20 == 0:
+                written = dump_arena(config)
+                assert dump_arena(load(written)) == written
+    assert list(refused) == ["testMergeInFinalArena.yml"]
+    assert "no arena follows" in refused["testMergeInFinalArena.yml"]
