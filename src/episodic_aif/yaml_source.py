@@ -73,6 +73,7 @@ def read_nodes(path: Path) -> Node:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MiB for a YAML file")
     # Undecodable bytes do no harm in a comment; in a value they are refused later.
     text = content.decode("utf-8-sig", errors="replace")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # text pasted from a web page has them
     # Editors leave tabs on blank lines and before comments, where they mean nothing.
     text = re.sub(r"(?m)^ *\t[ \t]*(?=#|\r?$)", "", text)
     try:
@@ -125,8 +126,8 @@ def _syntax_cause(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, s
     for index in reversed(written[-2:]):
         if re.match(r"[ -]*\t", lines[index]):
             return index + 1, "a tab is used to indent; YAML needs spaces"
-        if re.match(r" *\xa0", lines[index]):
-            return index + 1, "a no-break space is used to indent; YAML needs plain spaces"
+        if lines[index].startswith("```"):
+            return index + 1, "a Markdown code fence was pasted with the text; delete it"
         if cause := missing_space(lines[index]):
             return index + 1, cause
     cause = f"not valid YAML: {error.problem}"

@@ -65,6 +65,7 @@ SAME = {
     "an empty list": CLEAN + "      sizes:\n",
     "one value for a list": CLEAN.replace("[45]", "45"),
     "tabs that indent nothing": CLEAN.replace("    items:", "\t\n\t# note\n    items:\t"),
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
     "document markers": f"---\n{CLEAN}---\n",
     "a key for every arena": CLEAN.replace("0: !Arena", "-1: !Arena"),
 }
@@ -84,7 +85,8 @@ def test_a_file_means_the_same_however_it_was_saved(load, form):
         ("x: 5", "x:5", 11, "space is missing"),
         ("    passMark", "\tpassMark", 5, "a tab"),
         ("    timeLimit", "  \ttimeLimit", 4, "a tab"),
-        ("    passMark", "\xa0\xa0\xa0\xa0passMark", 5, "no-break space"),
+        ("!ArenaConfig", "```yaml\n!ArenaConfig", 1, "code fence"),
+        ("rotations: [45]", "operations: !endEpisode\n        reward: 0,5", 13, "decimal point"),
         ("0.5", "0,5", 5, "decimal point"),
         ("12.5", "12,5", 11, "decimal comma"),
         ("[45]", "[22,5]", 12, "decimal comma"),
@@ -132,7 +134,7 @@ def test_nested_operations_are_kept_and_written_back(load):
         + """\
       operations:
       - !operationFromList
-        operationWeights: [1, 2.5]
+        operationWeights: [1, '2.5']
         operations:
         - !noneOperation {}
         - !toggleObject {objectInitiallyPresent: false, spawnable: !Item {name: goodgoal}}

@@ -1,6 +1,7 @@
 """Animal-AI's arena files, read in the old or the current spelling and written in the current one."""
 
 import itertools
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -160,9 +161,10 @@ def _operation_field(node: Node, field: str) -> Any:
     if node.tag or isinstance(node.value, dict):
         by_tag: dict[str, Reader] = {"!item": _item, "": _item, "!vector3": _tagged_vector}
         return by_tag.get((node.tag or "").lower(), _operation)(node, field)
-    if isinstance(node.scalar(), float):
+    value = node._replace(quoted=False).scalar()  # the player reads '0.5' as a number too
+    if isinstance(value, float) or re.fullmatch(r"[-+]?[0-9]+,[0-9]+|nan", node.value.lower()):
         return read.number(node, field)
-    return node.scalar()
+    return value
 
 
 def _tagged_vector(node: Node, field: str) -> "_Tagged":
