@@ -1,0 +1,172 @@
+"""One tick of rigid-body motion, by sequential impulses (Catto 2005, Iterative dynamics with temporal coherence)."""
+
+import numpy as np
+
+from episodic_aif.arena.contacts import find_contacts
+from episodic_aif.arena.geometry import face_towards, pose
+from episodic_aif.arena.records import ARENA_SIZE, FLOOR, TICK, Motion, Record
+from episodic_aif.arena.vectors import (
+    ZERO,
+    Vector,
+    add,
+    along,
+    compiled,
+    cross,
+    dot,
+    get,
+    length,
+    put,
+    put_row,
+    row,
+    scale,
+    sub,
+    times,
+    to_local,
+    to_world,
+)
+
+GRAVITY = 9.81
+THRUST = 1.0  # speed gained per tick
+DRAG = 1 - 1.6 * TICK  # the agent's speed is multiplied by this at every tick
+BRAKE = 0.9  # and by this when it is not told to move
+DEGREES_PER_TICK = 2.0
+SPIN_DRAG = 1 - 0.05 * TICK
+FASTEST_SPIN = 50.0  # radians per second
+
+SWEEPS, LAST_SWEEPS = 24, 6
+SETTLED = 1e-4  # a sweep that changes no speed by more than this is the last
+STILL_SPEED, TICKS_TO_SLEEP = 0.05, 20
+
+
+@compiled
+def drive(agent: Record, grounded: bool, action: int) -> None:
+    """Thrust and braking need the ground; turning does not."""
+    move, turn = action // 3, action % 3
+    if grounded and move == 0:
+        put(agent.velocity, scale(get(agent.velocity), BRAKE))
+    elif grounded:
+        put(agent.velocity, along(get(agent.velocity), row(agent.axes, 2), THRUST if move == 1 else -THRUST))
+        agent.still_ticks = 0
+    if turn:
+        face_towards(agent, (agent.yaw + (DEGREES_PER_TICK if turn == 1 else -DEGREES_PER_TICK)) % 360)
+
+
+@compiled
+def _spin_from(body: Record, arm: Vector, impulse: Vector) -> Vector:
+    if body.parts == 0:
+        return scale(cross(arm, impulse), body.inverse_inertia[0])
+    return to_world(body, times(to_local(body, cross(arm, impulse)), get(body.inverse_inertia)))
+
+
+@compiled
+def _give(contact: Record, bodies: np.ndarray, direction: Vector) -> float:
+    """The speed that a unit impulse along `direction` adds at the contact."""
+    total = 0.0
+    for side in range(1 if contact.b < 0 else 2):
+        body = bodies[contact.b if side else contact.a]
+        arm = get(contact.arm_b) if side else get(contact.arm_a)
+        total += body.inverse_mass + dot(cross(_spin_from(body, arm, direction), arm), direction)
+    return total
+
+
+@compiled
+def _strike(contact: Record, bodies: np.ndarray, impulse: Vector) -> None:
+    for side in range(1 if contact.b < 0 else 2):
+        body = bodies[contact.b if side else contact.a]
+        arm, felt = (get(contact.arm_b), scale(impulse, -1.0)) if side else (get(contact.arm_a), impulse)
+        put(body.velocity, along(get(body.velocity), felt, body.inverse_mass))
+        put(body.spin, add(get(body.spin), _spin_from(body, arm, felt)))
+
+
+@compiled
+def _relative_velocity(contact: Record, bodies: np.ndarray) -> Vector:
+    a = bodies[contact.a]
+    velocity = add(get(a.velocity), cross(get(a.spin), get(contact.arm_a)))
+    if contact.b < 0:
+        return velocity
+    b = bodies[contact.b]
+    return sub(velocity, add(get(b.velocity), cross(get(b.spin), get(contact.arm_b))))
+
+
+@compiled
+def _resolve(contact: Record, bodies: np.ndarray) -> float:
+    """Stop one contact from closing too fast, and apply Coulomb friction. Returns the change of speed."""
+    normal = get(contact.normal)
+    velocity = _relative_velocity(contact, bodies)
+    push = max(contact.push + (contact.least_speed - dot(velocity, normal)) * contact.mass, 0.0)
+    if push == 0 and contact.push == 0:
+        return 0.0
+    change = abs(push - contact.push) / contact.mass
+    _strike(contact, bodies, scale(normal, push - contact.push))
+    contact.push = push
+
+    velocity = _relative_velocity(contact, bodies)
+    slip = along(velocity, normal, -dot(velocity, normal))
+    speed, rub = length(slip), get(contact.rub)
+    if speed > 1e-9:
+        rub = along(rub, slip, -1 / _give(contact, bodies, scale(slip, 1 / speed)))
+    if length(rub) > contact.friction * push:
+        rub = scale(rub, contact.friction * push / length(rub))
+    extra = sub(rub, get(contact.rub))
+    _strike(contact, bodies, extra)
+    put(contact.rub, rub)
+    return change + length(extra) / contact.mass
+
+
+@compiled
+def _solve(contacts: np.ndarray, bodies: np.ndarray) -> None:
+    for k in range(len(contacts)):
+        contact = contacts[k]
+        contact.mass, contact.push = 1 / _give(contact, bodies, get(contact.normal)), 0.0
+        put(contact.rub, ZERO)
+    # If the sweeps do not settle, as when a ball is squeezed, walls and the floor have the last word.
+    for sweep in range(SWEEPS + LAST_SWEEPS):
+        change = 0.0
+        for k in range(len(contacts)):
+            if sweep < SWEEPS or contacts[k].b < 0:
+                change = max(change, _resolve(contacts[k], bodies))
+        if change < SETTLED or len(contacts) == 1:
+            return
+
+
+@compiled
+def _advance(body: Record, parts: np.ndarray) -> None:
+    spin = scale(get(body.spin), min(SPIN_DRAG, FASTEST_SPIN / (length(get(body.spin)) + 1e-12)))
+    put(body.spin, spin)
+    put(body.position, along(get(body.position), get(body.velocity), TICK))
+    if body.parts and body.motion == Motion.FREE:
+        right = along(row(body.axes, 0), cross(spin, row(body.axes, 0)), TICK)
+        right = scale(right, 1 / length(right))
+        forward = cross(right, along(row(body.axes, 1), cross(spin, row(body.axes, 1)), TICK))
+        forward = scale(forward, 1 / length(forward))
+        for axis in range(3):
+            put_row(body.axes, axis, (right, cross(forward, right), forward)[axis])
+    for axis in range(0, 3, 2):
+        body.position[axis] = min(max(body.position[axis], body.radius), ARENA_SIZE - body.radius)
+    body.position[1] = max(body.position[1], FLOOR + body.radius)
+    pose(body, parts)
+
+    moving = length(get(body.velocity)) + length(spin) * body.reach > STILL_SPEED
+    body.still_ticks = 0 if moving else body.still_ticks + 1
+    if body.still_ticks >= TICKS_TO_SLEEP and body.motion != Motion.AGENT:
+        body.awake = False
+        put(body.velocity, ZERO)
+        put(body.spin, ZERO)
+
+
+@compiled
+def move_bodies(
+    bodies: np.ndarray, parts: np.ndarray, search: Record, contacts: np.ndarray, queue: np.ndarray
+) -> None:
+    """Advance everything that is awake. Afterwards `search.grounded` says whether the agent has a footing."""
+    search.queued = 0
+    for index in range(len(bodies)):
+        if bodies[index].awake and bodies[index].present:
+            bodies[index].velocity[1] -= GRAVITY * TICK
+            queue[search.queued] = index
+            search.queued += 1
+    put(bodies[0].velocity, scale(get(bodies[0].velocity), DRAG))
+    find_contacts(search, contacts, queue, bodies, parts)
+    _solve(contacts[: search.contacts], bodies)
+    for turn in range(search.queued):
+        _advance(bodies[queue[turn]], parts)

@@ -1,0 +1,176 @@
+"""The records that the compiled kernels work on.
+
+A `LAYOUT` is one arena of a file, and a `RECIPE` one object in it, with its random parts still to be drawn.
+A `WORLD` is one running arena. It owns a slice of `BODY` records, the agent first, and a slice of `PART`
+records: the convex pieces of every body that is not a ball.
+"""
+
+from enum import IntEnum
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Record: TypeAlias = Any  # one element of a structured array, whose fields Numba exposes as attributes
+
+ARENA_SIZE = 40.0
+FLOOR = -0.01
+TICK = 0.02  # seconds
+TICKS_PER_STEP = 3
+TICKS_PER_TIME_UNIT = 5  # the unit of `timeLimit` and `blackouts`
+TOUCH = 0.0199  # Unity reports contact below a gap of 0.02, which is exactly the gap at the spawn
+
+
+class Shape(IntEnum):
+    BALL = 0
+    BOX = 1
+    WEDGE = 2
+    ARCH = 3
+    U = 4
+    L = 5
+    J = 6
+
+
+class Motion(IntEnum):
+    AGENT = 0  # slides, and never rolls
+    FREE = 1  # a rigid body
+    HEAVY = 2  # drops straight down, and is too heavy to be pushed
+    FIXED = 3
+    ZONE = 4  # not solid
+
+
+class Effect(IntEnum):
+    """What touching a thing does."""
+
+    NONE = 0
+    GREEN = 1  # pays, and completes the arena
+    YELLOW = 2  # pays, and vanishes
+    RED = 3  # costs, and completes the arena
+    ORANGE = 4  # costs, and vanishes
+    VANISH = 5
+    DEATH = 6
+    HEAT = 7
+
+
+class Change(IntEnum):
+    NONE = 0
+    VALUE = 1
+    SIZE = 2
+
+
+def _record(**fields: Any) -> np.dtype:
+    return np.dtype(list(fields.items()), align=True)
+
+
+_REAL, _WHOLE, _FLAG = np.float64, np.int64, np.bool_
+_VECTOR = (_REAL, (3,))
+
+RECIPE = _record(
+    kind=_WHOLE,  # its place in the catalogue
+    line=_WHOLE,
+    shape=_WHOLE,
+    motion=_WHOLE,
+    effect=_WHOLE,
+    change=_WHOLE,
+    position=_VECTOR,
+    yaw=_REAL,
+    smallest=_VECTOR,  # the size is drawn between these two
+    largest=_VECTOR,
+    colour=_VECTOR,
+    opacity=_REAL,
+    shading=_REAL,
+    mass=_REAL,
+    friction=_REAL,
+    launch_speed=_REAL,
+    initial=_REAL,  # a changing goal goes from `initial` to `final` at `rate` per tick
+    final=_REAL,
+    rate=_REAL,
+    delay=_WHOLE,  # ticks until a goal starts to change, or the agent may move
+)
+
+LAYOUT = _record(
+    first_recipe=_WHOLE,  # the agent's possible starts come first, then the objects
+    starts=_WHOLE,
+    objects=_WHOLE,
+    agent_listed=_FLAG,
+    merge_next=_FLAG,
+    tick_cost=_REAL,
+    pass_mark=_REAL,
+    first_blackout=_WHOLE,
+    blackouts=_WHOLE,
+    random_seed=np.uint64,
+)
+
+WORLD = _record(
+    random=np.uint64,
+    first_layout=_WHOLE,
+    layouts=_WHOLE,
+    shuffle=_FLAG,
+    first_played=_WHOLE,  # into the flags of layouts played in this round of the shuffle
+    first_body=_WHOLE,
+    first_part=_WHOLE,
+    max_steps=_WHOLE,
+    layout=_WHOLE,  # the current one, counted from `first_layout`
+    bodies=_WHOLE,
+    steps=_WHOLE,  # in this episode
+    ticks=_WHOLE,  # in this layout
+    goals_left=_WHOLE,
+    grounded=_FLAG,
+    health=_REAL,
+    total=_REAL,
+)
+
+BODY = _record(
+    present=_FLAG,
+    awake=_FLAG,
+    visited=_FLAG,  # by this tick's search for contacts
+    crowded_out=_FLAG,  # it found no free place
+    motion=_WHOLE,
+    effect=_WHOLE,
+    change=_WHOLE,
+    low=_VECTOR,  # bounds, in world axes
+    high=_VECTOR,
+    position=_VECTOR,  # of the centre of mass
+    radius=_REAL,  # 0 unless it is a ball
+    first_part=_WHOLE,
+    parts=_WHOLE,
+    colour=_VECTOR,
+    opacity=_REAL,
+    shading=_REAL,
+    velocity=_VECTOR,
+    spin=_VECTOR,  # radians per second
+    axes=(_REAL, (3, 3)),  # rows: its right, up and forward, in world axes
+    inverse_mass=_REAL,
+    inverse_inertia=_VECTOR,  # about its own axes
+    friction=_REAL,
+    reach=_REAL,  # from the centre of mass to the farthest corner
+    still_ticks=_WHOLE,
+    recipe=_WHOLE,
+    shape=_WHOLE,
+    size=_VECTOR,
+    yaw=_REAL,  # degrees; kept up to date for the agent alone
+    value=_REAL,
+)
+
+PART = _record(
+    low=_VECTOR,
+    high=_VECTOR,
+    corners=(_REAL, (8, 3)),
+    planes=(_REAL, (6, 4)),  # outward normal n and offset c; the inside has n . p <= c
+)
+
+CONTACT = _record(
+    a=_WHOLE,
+    b=_WHOLE,  # -1 for whatever cannot be moved
+    normal=_VECTOR,  # from b to a
+    arm_a=_VECTOR,  # from each centre of mass to the point of contact
+    arm_b=_VECTOR,
+    least_speed=_REAL,  # along the normal
+    mass=_REAL,  # as felt along the normal
+    friction=_REAL,
+    push=_REAL,  # the impulses so far
+    rub=_VECTOR,
+)
+
+VIEW = _record(position=_VECTOR, velocity=_VECTOR, health=_REAL)
+
+OUTCOME = _record(reward=_REAL, eaten=(_WHOLE, (3,)), terminated=_FLAG, truncated=_FLAG, passed=_FLAG)
