@@ -1,6 +1,14 @@
 """Deep active-inference agents that plan over episodic memories in the Animal-AI arena."""
 
 import os
+from typing import TYPE_CHECKING, Any
+
+from episodic_aif.errors import UserError
+
+if TYPE_CHECKING:
+    from episodic_aif.agents.loading import load
+
+__all__ = ["UserError", "load"]
 
 # Several dependencies report usage or download files unless told not to before their import.
 for _name, _value in {
@@ -11,3 +19,11 @@ for _name, _value in {
     "MLFLOW_MODEL_CATALOG_URI": "",
 }.items():
     os.environ.setdefault(_name, _value)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "load":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from episodic_aif.agents.loading import load  # late, so that `eaif --help` imports no NumPy
+
+    return load

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import uuid
 import zipfile
 import zlib
@@ -15,13 +16,37 @@ import numpy as np
 from episodic_aif.errors import UserError
 
 FORMAT = 1
+_LOAD_FAILURES = (
+    OSError,
+    EOFError,
+    ValueError,
+    KeyError,
+    RuntimeError,
+    pickle.UnpicklingError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a full disk or a refused write into a message that names the path."""
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def make_folder(path: Path) -> None:
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name with the same suffix; it becomes `path` if the block succeeds."""
-    temporary = path.with_name(f".partial-{uuid.uuid4().hex[:8]}{path.suffix}")
-    try:
+    temporary = path.parent / f".partial-{uuid.uuid4().hex[:8]}{path.suffix}"
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield temporary
@@ -30,8 +55,6 @@ def replacing(path: Path) -> Iterator[Path]:
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def write_text(path: Path, text: str) -> None:
@@ -58,7 +81,7 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except FileNotFoundError as error:
         raise UserError(f"{path} does not exist") from error
-    except (OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except _LOAD_FAILURES as error:
         raise UserError(f"{path} is damaged or unreadable: {str(error).partition(chr(10))[0]}") from error
 
 

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from episodic_aif.cli import discrete, evaluate, project
 from episodic_aif.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +14,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (project.init, project.run, evaluate.evaluate, project.ui):
+    app.command()(command)
+app.command(hidden=True)(project.stage)
+app.add_typer(discrete.app, name="discrete")
 
 
 def main() -> None:

@@ -104,7 +104,9 @@ class _Forest:
         path = np.full((len(self.trees), longest), NO_ACTION)
         trees, node = self.trees, np.zeros(len(self.trees), int)
         for level in range(longest):
-            action = (self.visits[trees, node] + 0.5 * self.value(trees, node)).argmax(-1)  # value breaks ties
+            action = (self.visits[trees, node] + 0.5 * self.value(trees, node)).argmax(
+                -1
+            )  # value breaks ties
             path[trees, level] = action
             child = self.child[trees, node, action]
             trees, node = trees[child != UNEXPANDED], child[child != UNEXPANDED]

@@ -1,0 +1,29 @@
+"""Agents that learn nothing. They set the scale for those that do."""
+
+import numpy as np
+
+from episodic_aif.agents.base import Agent
+from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT
+from episodic_aif.arena.palette import sphere_pixels
+
+
+class RandomAgent(Agent):
+    def __init__(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+
+    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+        return self._rng.integers(3, size=len(frames))
+
+
+class Follower(Agent):
+    """Steers at the yellow pixels, else at the green ones, else turns right."""
+
+    AHEAD = 0.08  # frame widths to either side of the middle
+
+    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+        green, yellow, _ = sphere_pixels(frames).sum(2)  # per column, [N, W] each
+        target = np.where(yellow.any(1, keepdims=True), yellow, green)
+        seen = target.sum(1)
+        width = frames.shape[2]
+        offset = target @ ((np.arange(width) + 0.5) / width - 0.5) / np.maximum(seen, 1)
+        return np.select([(seen == 0) | (offset > self.AHEAD), offset < -self.AHEAD], [RIGHT, LEFT], FORWARD)

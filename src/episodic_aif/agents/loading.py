@@ -1,0 +1,43 @@
+"""Getting an agent by its name or folder."""
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from episodic_aif.agents.base import Agent
+from episodic_aif.agents.baselines import Follower, RandomAgent
+from episodic_aif.arena.interface import COLOURS
+from episodic_aif.errors import UserError
+
+BASELINES = ("random", "follower")
+
+
+def load(agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0) -> Agent:
+    """Load `random`, `follower` or a saved agent's folder.
+
+    `prefer` gives new weights to green, yellow and red; a colour left out keeps the weight it had.
+    """
+    return load_on("cpu", agent, prefer, seed)
+
+
+def load_on(
+    device: str, agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0
+) -> Agent:
+    for colour, weight in (prefer or {}).items():
+        if colour not in COLOURS or not math.isfinite(weight):
+            raise UserError(f"cannot prefer {colour}={weight}: give a finite number for {', '.join(COLOURS)}")
+    if agent in BASELINES:
+        if prefer:
+            raise UserError(f"{agent} has no preferences to change")
+        return RandomAgent(seed) if agent == "random" else Follower()
+
+    folder = Path(agent).expanduser()
+    if not os.path.isfile(folder / "agent.json"):  # noqa: PTH113  (Path.is_file raises on a long name)
+        raise UserError(f"no agent at {folder}: give {', '.join(BASELINES)} or a saved agent's folder")
+    from episodic_aif.agents.planning_agent import PlanningAgent  # the baselines need no torch
+
+    loaded = PlanningAgent.load(folder, seed, device)
+    if prefer:
+        loaded.model.prefer(prefer)
+    return loaded

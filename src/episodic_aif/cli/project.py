@@ -1,0 +1,49 @@
+"""`eaif init`, `run`, `stage` and `ui`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from episodic_aif.errors import UserError
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")],
+    preset: Annotated[str, typer.Option(help="default, smoke, study or thesis.")] = "default",
+) -> None:
+    """Write a DVC project that is ready for `dvc repro`."""
+    from episodic_aif.stages import presets, project
+
+    project.init_project(folder, presets.preset(preset))
+    print(f"Wrote the {preset} project in {folder}. Go there, and run `eaif run` or `dvc repro`.")
+
+
+def run(
+    stages: Annotated[list[str] | None, typer.Argument(help="Go no further than these stages.")] = None,
+) -> None:
+    """Check params.yaml, then bring the current project up to date with `dvc repro`."""
+    from episodic_aif.stages.project import run_pipeline
+
+    raise typer.Exit(run_pipeline(Path(), stages or [], {}))
+
+
+def stage(name: str) -> None:
+    """Run one stage of the current project. DVC calls this."""
+    from episodic_aif.stages.runner import run_stage
+
+    run_stage(name, Path())
+
+
+def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 5000) -> None:
+    """Show the current project's runs in the MLflow UI."""
+    from episodic_aif.stages.tracking import DATABASE, tracking_uri
+
+    uri = tracking_uri(Path())
+    if not os.environ.get("MLFLOW_TRACKING_URI") and not Path(DATABASE).exists():
+        raise UserError(f"there is no {DATABASE} here: go to a project that has been run")
+    os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    options = ["--backend-store-uri", uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])

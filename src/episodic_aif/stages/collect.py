@@ -1,0 +1,30 @@
+"""Stage `collect`: a warm-up and a held-out set, both from random actions."""
+
+from pathlib import Path
+
+import numpy as np
+
+from episodic_aif.arena.palette import sphere_pixels
+from episodic_aif.seeds import derive
+from episodic_aif.stages.jobs import Job
+from episodic_aif.stages.tracking import Run
+from episodic_aif.training.experience import Recording, record_random_actions
+
+
+def collect(job: Job, run: Run) -> None:
+    settings = job.params.collect
+    for name, steps in (("warm_up", settings.warm_up_steps), ("held_out", settings.held_out_steps)):
+        seed = derive(job.seed, "training", name)
+        recording = record_random_actions(job.params.arena, steps, settings.longest_hold, seed)
+        recording.save(job.out / f"{name}.npz")
+        run.log_metrics(
+            {f"{name}/transitions": recording.action.size, f"{name}/episodes_ended": recording.ended.sum()}
+        )
+    job.save_record(train_steps=0)
+
+
+def shown_frames(collected: Path) -> np.ndarray:
+    """Eight held-out frames for the logged pictures, from much sphere in view to little."""
+    frames = Recording.load(collected / "held_out.npz").transitions().frames
+    order = np.argsort(sphere_pixels(frames).sum((0, 2, 3)), kind="stable")
+    return frames[order[(np.linspace(0.95, 0.5, 8) * len(order)).astype(int)]]

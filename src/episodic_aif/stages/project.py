@@ -1,0 +1,102 @@
+"""A DVC project: writing a new one, and running it."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from episodic_aif import storage
+from episodic_aif.errors import UserError
+from episodic_aif.stages.catalogue import STAGES, code_of
+from episodic_aif.stages.jobs import PACKAGE
+from episodic_aif.stages.params import Params, load_params, render_params
+
+IGNORED = ("outputs/", "checkpoints/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
+PLOTS = [
+    {
+        "Cumulative reward": {
+            "x": "steps",
+            "y": {"outputs/report/reward_curves.csv": "reward"},
+            "template": "linear",
+        }
+    },
+    "outputs/report/figures",
+]
+
+
+def render_pipeline(package: str) -> str:
+    """The text of a dvc.yaml whose stages depend on the source in `package`."""
+    stages: dict[str, Any] = {}
+    for name, stage in STAGES.items():
+        stages[name] = {
+            "cmd": f"eaif stage {name}",
+            "params": list(stage.sections) if name == "discrete" else ["seeds", *stage.sections],
+            "deps": [f"outputs/{other}" for other in stage.inputs]
+            + [f"${{package}}/{path}" for path in code_of(name)],
+            "outs": [f"outputs/{name}"] + ["outputs/agents"] * (name == "evaluate"),
+        }
+    metrics = ["outputs/report/metrics.json", "outputs/discrete/metrics.json"]
+    content = {"vars": [{"package": package}], "stages": stages, "metrics": metrics, "plots": PLOTS}
+    heading = (
+        "# `package` is where the source of episodic_aif lies: a stage reruns when its part of it changes.\n"
+    )
+    return heading + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+
+
+def write_pipeline(folder: Path, params: Params, package: str) -> None:
+    storage.write_text(folder / "params.yaml", render_params(params))
+    storage.write_text(folder / "dvc.yaml", render_pipeline(package))
+
+
+def init_project(folder: Path, params: Params) -> None:
+    if taken := [name for name in ("params.yaml", "dvc.yaml") if (folder / name).exists()]:
+        raise UserError(f"{folder / taken[0]} exists already: choose another folder")
+    storage.make_folder(folder)
+    if not (folder / ".dvc").exists():
+        # DVC's experiments need git; its pipelines do not.
+        repository = _git(folder, "rev-parse", "--show-toplevel") or (_git(folder, "init") and str(folder))
+        where = ["--no-scm"] if not repository else [] if (folder / ".git").exists() else ["--subdir"]
+        _dvc_quietly(folder, "init", *where)
+        from dvc.config import Config
+
+        with Config(str(folder / ".dvc")).edit() as config:
+            config["core"].update(analytics=False, check_update=False)
+    with storage.writing(folder):
+        for name, patterns in ((".gitignore", IGNORED), (".dvcignore", ("__pycache__",))):
+            with (folder / name).open("a", encoding="utf-8") as file:
+                file.write("\n" + "\n".join(patterns) + "\n")
+    write_pipeline(folder, params, PACKAGE.as_posix())
+
+
+def run_pipeline(project: Path, arguments: Sequence[str], environment: dict[str, str]) -> int:
+    """Check params.yaml, then `dvc repro`. Returns its exit status."""
+    load_params(project / "params.yaml")
+    if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
+        _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
+    # The stages call `eaif`, and must find this one even if its environment is not activated.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    command = [sys.executable, "-m", "dvc", "repro", *arguments]
+    return subprocess.run(
+        command, cwd=project, env=os.environ | environment | {"PATH": path}, check=False
+    ).returncode
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    """What git printed; nothing if it failed or is not installed."""
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, text=True, check=False
+        ).stdout
+    except OSError:
+        return ""
+
+
+def _dvc_quietly(folder: Path, *arguments: str) -> None:
+    command = [sys.executable, "-m", "dvc", *arguments]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise UserError(f"`dvc {' '.join(arguments)}` failed in {folder}: {result.stderr.strip()}")

@@ -1,0 +1,161 @@
+"""MLflow runs that a repeated job carries on, without logging any point twice."""
+
+import logging
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from filelock import FileLock
+
+from episodic_aif import storage
+from episodic_aif.errors import UserError
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+DATABASE = "mlflow.db"
+FLUSH_SECONDS = 10  # a call costs as much as thirty points, so points travel in batches
+
+
+def tracking_uri(project: Path) -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{project.resolve() / DATABASE}"
+
+
+def _client(uri: str) -> "MlflowClient":
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # the default waits for minutes
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+    from mlflow import MlflowClient
+
+    for name in ("mlflow", "alembic"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    return MlflowClient(uri)
+
+
+@contextmanager
+def _reaching(uri: str) -> Iterator[None]:
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        yield
+    except (MlflowException, SQLAlchemyError, OSError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        raise UserError(f"MLflow at {uri} failed: {cause}. Saved work is kept: repeat the command") from error
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """An experiment's address. It can be sent to a worker."""
+
+    uri: str
+    experiment_id: str
+    project: Path
+    commit: str
+    parent_run: str | None = None
+
+    @classmethod
+    def connect(cls, project: Path, experiment: str) -> Self:
+        """Create the database and the experiment where needed. Call it before any worker starts."""
+        project, uri = project.resolve(), tracking_uri(project)
+        own = not os.environ.get("MLFLOW_TRACKING_URI")
+        with _reaching(uri), FileLock(project / f"{DATABASE}.lock"):
+            if own and not (project / DATABASE).exists():
+                with storage.replacing(project / DATABASE) as temporary:  # a half-built schema is useless
+                    _client(f"sqlite:///{temporary}").search_experiments()
+            client = _client(uri)
+            found = client.get_experiment_by_name(experiment)
+            artifacts = (project / "mlruns").as_uri() if own else None
+            identifier = found.experiment_id if found else client.create_experiment(experiment, artifacts)
+        return cls(uri, identifier, project, _commit(project))
+
+    @contextmanager
+    def run(
+        self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
+    ) -> Iterator["Run"]:
+        """The run with this fingerprint, or else a new one."""
+        from mlflow.entities import Param
+
+        with _reaching(self.uri):
+            client = _client(self.uri)
+            matches = client.search_runs([self.experiment_id], f"tags.fingerprint = '{fingerprint}'")
+            if found := [run for run in matches if run.data.tags.get("project") == str(self.project)]:
+                identifier = found[0].info.run_id
+                client.update_run(identifier, status="RUNNING")
+            else:
+                known = {
+                    "fingerprint": fingerprint,
+                    "project": str(self.project),
+                    "version": version("episodic-aif"),
+                    "mlflow.source.git.commit": self.commit,
+                    "mlflow.parentRunId": self.parent_run,
+                }
+                known = {key: value for key, value in known.items() if value} | dict(tags)
+                identifier = client.create_run(self.experiment_id, tags=known, run_name=name).info.run_id
+            client.log_batch(identifier, params=[Param(key, str(value)) for key, value in settings.items()])
+            run = Run(client, identifier)
+        try:
+            yield run
+        except BaseException as error:
+            with suppress(UserError):
+                run.end("KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED")
+            raise
+        run.end("FINISHED")
+
+
+class Run:
+    def __init__(self, client: "MlflowClient", identifier: str) -> None:
+        self.client, self.id = client, identifier
+        self._logged = {
+            (key, point.step)
+            for key in client.get_run(identifier).data.metrics
+            for point in client.get_metric_history(identifier, key)
+        }
+        self._waiting: list[tuple[str, float, int, int]] = []
+        self._flushed_at = time.monotonic()
+
+    def log_metrics(self, values: Mapping[str, float], step: int = 0) -> None:
+        now = int(time.time() * 1000)
+        self._waiting += [
+            (key, float(value), now, step) for key, value in values.items() if (key, step) not in self._logged
+        ]
+        if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
+            self.flush()
+
+    def log_image(self, name: str, image: np.ndarray, step: int) -> None:
+        # Named by the step alone, so that a repeat overwrites it.
+        with _reaching(self.client.tracking_uri):
+            self.client.log_image(self.id, image, artifact_file=f"{name}/step-{step:07}.png")
+
+    def log_file(self, path: Path) -> None:
+        with _reaching(self.client.tracking_uri):
+            self.client.log_artifact(self.id, str(path))
+
+    def flush(self) -> None:
+        from mlflow.entities import Metric
+
+        with _reaching(self.client.tracking_uri):
+            self.client.log_batch(self.id, metrics=[Metric(*point) for point in self._waiting])
+        self._waiting, self._flushed_at = [], time.monotonic()
+
+    def end(self, status: str) -> None:
+        self.flush()
+        with _reaching(self.client.tracking_uri):
+            self.client.set_terminated(self.id, status)
+
+
+def _commit(project: Path) -> str:
+    """Empty outside a git repository."""
+    try:
+        command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
+        return subprocess.run(
+            command, cwd=project, capture_output=True, text=True, check=False
+        ).stdout.strip()
+    except OSError:
+        return ""
