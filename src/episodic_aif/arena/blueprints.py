@@ -61,7 +61,8 @@ def check_supported(config: ArenaConfig) -> None:
             if item.name not in KINDS or unknown:
                 what = f"{item.name} with {unknown[0]}" if item.name in KINDS else item.name
                 raise UserError(
-                    f"{where}: the embedded arena does not simulate {what}; it needs the Unity player (--player)"
+                    f"{where}: the embedded arena does not simulate {what}; "
+                    "it needs the Unity player (--player PATH)"
                 )
 
 
@@ -142,6 +143,7 @@ def _recipe(item: Item, copy: int) -> np.ndarray:
     position, yaw = _entry(item.positions, copy, RANDOM), _entry(item.rotations, copy, -1)
     size, colour = _entry(item.sizes, copy, RANDOM), _entry(item.colors, copy, RANDOM)
     smallest, largest = _size_range(kind, size)
+    yaw = max(yaw, 0) if not kind.random_yaw else yaw
     initial, final, rate, delay = 0.0, 0.0, 0.0, 0.0
     if kind.change != Change.NONE:
         initial, final, rate, delay = _schedule(item, kind, copy)

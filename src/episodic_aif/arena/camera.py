@@ -6,8 +6,20 @@ import numpy as np
 
 from episodic_aif.arena.geometry import FAR
 from episodic_aif.arena.records import Motion, Record, Shape
-from episodic_aif.arena.scenery import Canvas, F, draw_scenery, pack
-from episodic_aif.arena.vectors import Vector, along, compiled, dot, get, row, scale, sub, times, to_local
+from episodic_aif.arena.scenery import Canvas, F, choose, draw_scenery, pack
+from episodic_aif.arena.vectors import (
+    Vector,
+    along,
+    compiled,
+    dot,
+    get,
+    inlined,
+    row,
+    scale,
+    sub,
+    times,
+    to_local,
+)
 
 # The player lights things with the sky alone. These are the light on an upright face, and how it changes
 # with the face's normal, as factors on sRGB values. The light from below is the least well measured.
@@ -20,7 +32,7 @@ BALL_SHEEN = (4.0, 5.0, 11.0)  # added at the top of a shaded ball, and taken aw
 NEAR_CLIP = 0.01
 
 
-@compiled
+@inlined
 def _pixels_between(rays: np.ndarray, low: float, high: float) -> tuple[np.uint64, np.uint64]:
     """The range of pixels whose rays lie from `low` to `high`; unsigned, which spares a test per pixel."""
     size = len(rays)
@@ -46,7 +58,7 @@ def _tangents(offset: float, depth: float, radius: float) -> tuple[float, float]
     )
 
 
-@compiled
+@inlined
 def _draw_ball(canvas: Canvas, agent: Record, ball: Record) -> None:
     rays, pixels, nearness = canvas.rays, canvas.pixels, canvas.nearness
     x, y, z = to_local(agent, sub(get(ball.position), get(agent.position)))
@@ -66,13 +78,14 @@ def _draw_ball(canvas: Canvas, agent: Record, ball: Record) -> None:
             inside = towards * towards - (right * right + up * up + F(1)) * outside
             near = (towards + np.sqrt(max(inside, F(0)))) / outside
             rise = (up / near - F(y)) * F(ball.shading / ball.radius)
-            if inside >= 0 and near > nearness[line, column]:
-                nearness[line, column] = near
-                pixels[line, column] = pack(
-                    max(red + rise * F(BALL_SHEEN[0]), F(0)),
-                    max(green + rise * F(BALL_SHEEN[1]), F(0)),
-                    max(blue + rise * F(BALL_SHEEN[2]), F(0)),
-                )
+            colour = pack(
+                min(max(red + rise * F(BALL_SHEEN[0]), F(0)), F(255)),
+                min(max(green + rise * F(BALL_SHEEN[1]), F(0)), F(255)),
+                min(max(blue + rise * F(BALL_SHEEN[2]), F(0)), F(255)),
+            )
+            near, before = near * F(inside >= 0), nearness[line, column]
+            pixels[line, column] = choose(near > before, colour, pixels[line, column])
+            nearness[line, column] = max(near, before)
 
 
 @compiled
@@ -84,7 +97,7 @@ def _lit(body: Record, normal: Vector) -> Vector:
     return times(get(body.colour), light)
 
 
-@compiled
+@inlined
 def _rows_of(rays: np.ndarray, agent: Record, part: Record) -> tuple[np.uint64, np.uint64]:
     """The rows in which a part may show; none if it is out of view."""
     edge = rays[len(rays) - 1]
@@ -101,7 +114,7 @@ def _rows_of(rays: np.ndarray, agent: Record, part: Record) -> tuple[np.uint64, 
     return _pixels_between(rays, low, high)
 
 
-@compiled
+@inlined
 def _draw_face(
     canvas: Canvas, plane: Vector, colour: Vector, opacity: float, top: np.uint64, bottom: np.uint64
 ) -> None:
@@ -125,21 +138,25 @@ def _draw_face(
         if opacity == 1:
             for column in range(first, stop):
                 near, before = slope * rays[column] + rest, nearness[line, column]
-                pixels[line, column] = solid if near > before else pixels[line, column]
+                pixels[line, column] = choose(near > before, solid, pixels[line, column])
                 nearness[line, column] = max(near, before)
             continue
         for column in range(first, stop):
             behind = pixels[line, column]
-            red, green, blue = F(np.int32(behind & 255)), F(np.int32(behind >> 8 & 255)), F(np.int32(behind >> 16))
+            red, green, blue = (
+                F(np.int32(behind & 255)),
+                F(np.int32(behind >> 8 & 255)),
+                F(np.int32(behind >> 16)),
+            )
             mixed = pack(
                 np.sqrt(F(own[0]) + through * red * red),
                 np.sqrt(F(own[1]) + through * green * green),
                 np.sqrt(F(own[2]) + through * blue * blue),
             )
-            pixels[line, column] = mixed if slope * rays[column] + rest > nearness[line, column] else behind
+            pixels[line, column] = choose(slope * rays[column] + rest > nearness[line, column], mixed, behind)
 
 
-@compiled
+@inlined
 def _draw_part(canvas: Canvas, agent: Record, body: Record, part: Record) -> None:
     top, bottom = _rows_of(canvas.rays, agent, part)
     if top == bottom:

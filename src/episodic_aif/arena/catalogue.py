@@ -26,12 +26,23 @@ class Kind:
     friction: float = 0.6
     effect: Effect = Effect.NONE
     launch_speed: float = 0.0
+    random_yaw: bool = True  # if not, a yaw left to chance is 0
     change: Change = Change.NONE
     rises: bool = False  # which way it changes
 
 
 def _ball(effect: Effect, colour: Triple, shading: float = 0.0) -> Kind:
-    return Kind(Shape.BALL, Motion.FREE, (0.5, 0.5, 0.5), (5, 5, 5), colour, shading=shading, effect=effect)
+    return Kind(
+        Shape.BALL,
+        Motion.FREE,
+        (0.5, 0.5, 0.5),
+        (5, 5, 5),
+        colour,
+        True,
+        shading=shading,
+        effect=effect,
+        random_yaw=False,
+    )
 
 
 def _zone(effect: Effect, colour: Triple, opacity: float) -> Kind:
@@ -51,14 +62,14 @@ def _glass(kind: Kind) -> Kind:
 
 
 _GREEN, _YELLOW = _ball(Effect.GREEN, GREEN), _ball(Effect.YELLOW, YELLOW)
-_DECOY = replace(_ball(Effect.NONE, (209, 217, 227), 1.0), takes_colour=True)
+_DECOY = _ball(Effect.NONE, (209, 217, 227), 1.0)
 _WALL = Kind(Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, takes_colour=True)
 _TUNNEL = Kind(Shape.ARCH, Motion.FIXED, (2.5, 2.5, 2.5), (10, 10, 10), (130, 132, 135), takes_colour=True)
 
 KINDS = {
     "Agent": Kind(Shape.BALL, Motion.AGENT, (1, 1, 1), (1, 1, 1), (40, 90, 200), opacity=0.0, mass=100),
     "GoodGoal": _GREEN,
-    "GoodGoalMulti": _YELLOW,
+    "GoodGoalMulti": replace(_YELLOW, random_yaw=True),
     "BadGoal": _ball(Effect.RED, (242, 109, 114), 1.0),
     "BadGoalMulti": _ball(Effect.ORANGE, (255, 117, 0)),
     "DecoyGoal": _DECOY,
@@ -67,8 +78,8 @@ KINDS = {
     "DecayGoalEpEnding": replace(_GREEN, change=Change.VALUE),
     "RipenGoal": replace(_YELLOW, change=Change.VALUE, rises=True),
     "RipenGoalEpEnding": replace(_GREEN, change=Change.VALUE, rises=True),
-    "GrowGoal": replace(_YELLOW, change=Change.SIZE, rises=True),
-    "ShrinkGoal": replace(_YELLOW, change=Change.SIZE),
+    "GrowGoal": replace(_YELLOW, random_yaw=True, change=Change.SIZE, rises=True),
+    "ShrinkGoal": replace(_YELLOW, random_yaw=True, change=Change.SIZE),
     "Wall": _WALL,
     "WallTransparent": _glass(_WALL),
     "Ramp": replace(_WALL, shape=Shape.WEDGE, smallest=(0.5, 0.1, 0.5)),
@@ -76,7 +87,7 @@ KINDS = {
     "CylinderTunnelTransparent": _glass(_TUNNEL),
     "DeathZone": _zone(Effect.DEATH, (133, 20, 30), 0.64),
     "HotZone": _zone(Effect.HEAT, (179, 112, 60), 0.64),
-    "DataZone": _zone(Effect.NONE, (120, 160, 210), 0.4),
+    "DataZone": replace(_zone(Effect.NONE, (120, 160, 210), 0.4), largest=(30, 10, 30)),
     "LightBlock": _block(220, (135, 135, 136)),
     "HeavyBlock": _block(420, (107, 114, 123)),
     "UBlock": _stick(Shape.U),
@@ -84,7 +95,7 @@ KINDS = {
     "JBlock": _stick(Shape.J),
 }
 KINDS |= {
-    f"{name}Bounce": replace(KINDS[name], launch_speed=LAUNCH_SPEED)
+    f"{name}Bounce": replace(KINDS[name], launch_speed=LAUNCH_SPEED, random_yaw=True)
     for name in ("GoodGoal", "GoodGoalMulti", "BadGoal", "BadGoalMulti", "DecoyGoal", "DecayGoal")
 }
 NAMES = tuple(KINDS)

@@ -1,8 +1,8 @@
-"""Finding the contacts of one tick. They are found a tick ahead, so that nothing passes through a thin wall."""
+"""Finding contacts. They are found a tick ahead, so that nothing passes through a thin wall."""
 
 import numpy as np
 
-from episodic_aif.arena.geometry import FAR, crossing, distance_to_part, near, separation
+from episodic_aif.arena.geometry import FAR, crossing, distance_to_part, near, separation, way_out
 from episodic_aif.arena.records import ARENA_SIZE, CONTACT, FLOOR, TICK, TOUCH, Effect, Motion, Record
 from episodic_aif.arena.shapes import EDGES
 from episodic_aif.arena.vectors import (
@@ -13,6 +13,7 @@ from episodic_aif.arena.vectors import (
     cross,
     dot,
     get,
+    inlined,
     length,
     put,
     put_row,
@@ -45,14 +46,14 @@ def contact_room(bodies: int) -> np.ndarray:
     return np.zeros(256 + 48 * bodies, CONTACT)
 
 
-@compiled
+@inlined
 def _travel(body: Record) -> float:
     """The farthest that any of its surface can advance in a tick."""
     turning = length(get(body.spin)) * body.reach if body.parts else 0.0
     return (length(get(body.velocity)) + turning) * TICK
 
 
-@compiled
+@inlined
 def _note(
     search: Record,
     contacts: np.ndarray,
@@ -122,9 +123,9 @@ def _parts_meet(a: Record, b: Record, margin: float, points: np.ndarray) -> tupl
         enters, leaves = max(enters, 0.0), min(leaves, 1.0)
         for end in range(2 if enters <= leaves else 0):
             point = along(start, run, leaves if end else enters)
-            into_a, out_of_b = crossing(a, point, normal)[0], crossing(b, point, normal)[1]
+            overlap = way_out(a, point, scale(normal, -1.0)) + way_out(b, point, normal)
             put_row(points, count, point)
-            points[count, 3] = max(min(into_a - out_of_b, sink), gap)
+            points[count, 3] = max(min(-overlap, sink), gap)
             count += 1
     # Keep the deepest, the farthest from it, and the farthest to either side of the line through those two.
     for kept in range(min(count, 4)):
@@ -140,8 +141,10 @@ def _parts_meet(a: Record, b: Record, margin: float, points: np.ndarray) -> tupl
     return min(count, 4), normal
 
 
-@compiled
-def _wakes(search: Record, queue: np.ndarray, bodies: np.ndarray, mover: int, other: int, rise: float) -> None:
+@inlined
+def _wakes(
+    search: Record, queue: np.ndarray, bodies: np.ndarray, mover: int, other: int, rise: float
+) -> None:
     """Wake a sleeper that a moving body touches. A heavy one cares only for what it lies on."""
     sleeper = bodies[other]
     if sleeper.awake or bodies[mover].still_ticks > 0:
@@ -187,7 +190,9 @@ def find_contacts(
                             continue
                         count, normal = _parts_meet(parts[i], parts[j], reach, points)
                     else:
-                        ball, rest, part, sign = (other, body, i, -1.0) if body.parts else (body, other, j, 1.0)
+                        ball, rest, part, sign = (
+                            (other, body, i, -1.0) if body.parts else (body, other, j, 1.0)
+                        )
                         if rest.parts and not near(parts[part], ball, margin + reach):
                             continue
                         gap, normal = _ball_meets(ball, rest, parts, part)

@@ -1,10 +1,10 @@
-"""One tick of rigid-body motion, by sequential impulses (Catto 2005, Iterative dynamics with temporal coherence)."""
+"""One tick of rigid-body motion, by sequential impulses."""
 
 import numpy as np
 
 from episodic_aif.arena.contacts import find_contacts
 from episodic_aif.arena.geometry import face_towards, pose
-from episodic_aif.arena.records import ARENA_SIZE, FLOOR, TICK, Motion, Record
+from episodic_aif.arena.records import ARENA_SIZE, FLOOR, REMEMBERED_CONTACTS, TICK, Motion, Record
 from episodic_aif.arena.vectors import (
     ZERO,
     Vector,
@@ -14,6 +14,7 @@ from episodic_aif.arena.vectors import (
     cross,
     dot,
     get,
+    inlined,
     length,
     put,
     put_row,
@@ -35,10 +36,11 @@ FASTEST_SPIN = 50.0  # radians per second
 
 SWEEPS, LAST_SWEEPS = 24, 6
 SETTLED = 1e-4  # a sweep that changes no speed by more than this is the last
+SAME_POINT = 0.05
 STILL_SPEED, TICKS_TO_SLEEP = 0.05, 20
 
 
-@compiled
+@inlined
 def drive(agent: Record, grounded: bool, action: int) -> None:
     """Thrust and braking need the ground; turning does not."""
     move, turn = action // 3, action % 3
@@ -51,14 +53,14 @@ def drive(agent: Record, grounded: bool, action: int) -> None:
         face_towards(agent, (agent.yaw + (DEGREES_PER_TICK if turn == 1 else -DEGREES_PER_TICK)) % 360)
 
 
-@compiled
+@inlined
 def _spin_from(body: Record, arm: Vector, impulse: Vector) -> Vector:
     if body.parts == 0:
         return scale(cross(arm, impulse), body.inverse_inertia[0])
     return to_world(body, times(to_local(body, cross(arm, impulse)), get(body.inverse_inertia)))
 
 
-@compiled
+@inlined
 def _give(contact: Record, bodies: np.ndarray, direction: Vector) -> float:
     """The speed that a unit impulse along `direction` adds at the contact."""
     total = 0.0
@@ -69,7 +71,7 @@ def _give(contact: Record, bodies: np.ndarray, direction: Vector) -> float:
     return total
 
 
-@compiled
+@inlined
 def _strike(contact: Record, bodies: np.ndarray, impulse: Vector) -> None:
     for side in range(1 if contact.b < 0 else 2):
         body = bodies[contact.b if side else contact.a]
@@ -78,7 +80,7 @@ def _strike(contact: Record, bodies: np.ndarray, impulse: Vector) -> None:
         put(body.spin, add(get(body.spin), _spin_from(body, arm, felt)))
 
 
-@compiled
+@inlined
 def _relative_velocity(contact: Record, bodies: np.ndarray) -> Vector:
     a = bodies[contact.a]
     velocity = add(get(a.velocity), cross(get(a.spin), get(contact.arm_a)))
@@ -88,7 +90,7 @@ def _relative_velocity(contact: Record, bodies: np.ndarray) -> Vector:
     return sub(velocity, add(get(b.velocity), cross(get(b.spin), get(contact.arm_b))))
 
 
-@compiled
+@inlined
 def _resolve(contact: Record, bodies: np.ndarray) -> float:
     """Stop one contact from closing too fast, and apply Coulomb friction. Returns the change of speed."""
     normal = get(contact.normal)
@@ -114,11 +116,42 @@ def _resolve(contact: Record, bodies: np.ndarray) -> float:
 
 
 @compiled
-def _solve(contacts: np.ndarray, bodies: np.ndarray) -> None:
+def _recall(contact: Record, bodies: np.ndarray, memory: np.ndarray) -> None:
+    """Start from the impulse that the same point took a tick ago. Without this, stacks creep and topple."""
+    normal = get(contact.normal)
+    for k in range(bodies[contact.a].remembered):
+        impulse = (float(memory[k, 3]), float(memory[k, 4]), float(memory[k, 5]))
+        push = dot(impulse, normal)
+        if length(sub(get(contact.arm_a), row(memory, k))) < SAME_POINT and push > 0.8 * length(impulse):
+            contact.push = push
+            put(contact.rub, along(impulse, normal, -push))
+            _strike(contact, bodies, impulse)
+            memory[k, 0] = np.inf  # used up
+            return
+
+
+@compiled
+def _remember(contacts: np.ndarray, bodies: np.ndarray, parts: np.ndarray) -> None:
+    for k in range(len(contacts)):
+        bodies[contacts[k].a].remembered = 0
+    for k in range(len(contacts)):
+        contact, body = contacts[k], bodies[contacts[k].a]
+        if body.parts and contact.push > 0 and body.remembered < REMEMBERED_CONTACTS:
+            memory = parts[body.first_part].memory
+            for axis in range(3):
+                memory[body.remembered, axis] = contact.arm_a[axis]
+                memory[body.remembered, 3 + axis] = contact.rub[axis] + contact.push * contact.normal[axis]
+            body.remembered += 1
+
+
+@inlined
+def _solve(contacts: np.ndarray, bodies: np.ndarray, parts: np.ndarray) -> None:
     for k in range(len(contacts)):
         contact = contacts[k]
         contact.mass, contact.push = 1 / _give(contact, bodies, get(contact.normal)), 0.0
         put(contact.rub, ZERO)
+        if bodies[contact.a].remembered:
+            _recall(contact, bodies, parts[bodies[contact.a].first_part].memory)
     # If the sweeps do not settle, as when a ball is squeezed, walls and the floor have the last word.
     for sweep in range(SWEEPS + LAST_SWEEPS):
         change = 0.0
@@ -129,7 +162,7 @@ def _solve(contacts: np.ndarray, bodies: np.ndarray) -> None:
             return
 
 
-@compiled
+@inlined
 def _advance(body: Record, parts: np.ndarray) -> None:
     spin = scale(get(body.spin), min(SPIN_DRAG, FASTEST_SPIN / (length(get(body.spin)) + 1e-12)))
     put(body.spin, spin)
@@ -154,7 +187,7 @@ def _advance(body: Record, parts: np.ndarray) -> None:
         put(body.spin, ZERO)
 
 
-@compiled
+@inlined
 def move_bodies(
     bodies: np.ndarray, parts: np.ndarray, search: Record, contacts: np.ndarray, queue: np.ndarray
 ) -> None:
@@ -167,6 +200,8 @@ def move_bodies(
             search.queued += 1
     put(bodies[0].velocity, scale(get(bodies[0].velocity), DRAG))
     find_contacts(search, contacts, queue, bodies, parts)
-    _solve(contacts[: search.contacts], bodies)
+    _solve(contacts[: search.contacts], bodies, parts)
+    if search.queued > 1:
+        _remember(contacts[: search.contacts], bodies, parts)
     for turn in range(search.queued):
         _advance(bodies[queue[turn]], parts)

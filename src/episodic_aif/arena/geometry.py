@@ -16,6 +16,7 @@ from episodic_aif.arena.vectors import (
     cross,
     dot,
     get,
+    inlined,
     least,
     length,
     most,
@@ -65,7 +66,7 @@ def pose_part(part: Record, template: int, body: Record, centre: Vector, size: V
         part.planes[face, 3] = dot(normal, first) if area > 1e-9 else FAR
 
 
-@compiled
+@inlined
 def bound_ball(ball: Record) -> None:
     reach = (ball.radius, ball.radius, ball.radius)
     put(ball.low, sub(get(ball.position), reach))
@@ -87,7 +88,7 @@ def pose(body: Record, parts: np.ndarray) -> None:
     put(body.high, high)
 
 
-@compiled
+@inlined
 def near(a: Record, b: Record, margin: float) -> bool:
     """Whether the bounds of two bodies or parts come within `margin`."""
     return (
@@ -162,6 +163,17 @@ def separation(a: Record, b: Record, enough: float, step_height: float) -> tuple
         if score > best:
             best, gap, normal = score, apart, axis
     return gap, normal
+
+
+@compiled
+def way_out(part: Record, origin: Vector, direction: Vector) -> float:
+    """How far along `direction` the part's far side lies. Faces that the line only grazes do not count."""
+    distance = FAR
+    for face in range(6):
+        normal = row(part.planes, face)
+        if dot(normal, direction) > 0.3:
+            distance = min(distance, (part.planes[face, 3] - dot(normal, origin)) / dot(normal, direction))
+    return distance
 
 
 @compiled

@@ -19,7 +19,9 @@ from episodic_aif.arena.rules import FULL_HEALTH, ROUNDING, change_goals, choose
 from episodic_aif.arena.scenery import Canvas
 from episodic_aif.arena.vectors import OPTIONS, get, put, to_local
 
-_SOURCES = "blueprints camera catalogue contacts dynamics geometry placement records rules scenery shapes vectors"
+_SOURCES = (
+    "blueprints camera catalogue contacts dynamics geometry placement records rules scenery shapes vectors"
+)
 
 
 class Task(IntEnum):
@@ -81,18 +83,16 @@ def _compile(sources: str) -> Callable[..., int]:
                 completed = False
                 for _tick in range(ticks):
                     world.ticks += 1
-                    frozen = world.ticks <= recipes[bodies[0].recipe].delay
-                    if not frozen:
+                    if world.ticks > recipes[bodies[0].recipe].delay:  # not frozen
                         drive(bodies[0], world.grounded, actions[index])
                         pay(world, outcome, -layout.tick_cost)
-                    if world.health == 0:
+                        # As in Unity, a touch counts a tick after the move that made it.
+                        completed = world.health > 0 and touch(world, layout, bodies, parts, outcome)
+                    if completed or world.health == 0:
                         break
                     move_bodies(bodies, parts, searches[0], contacts, queue)
                     world.grounded = searches[0].grounded
                     change_goals(world, recipes, bodies, parts)
-                    completed = not frozen and touch(world, layout, bodies, parts, outcome)
-                    if completed or world.health == 0:
-                        break
                 world.steps += 1
                 reached = world.total >= layout.pass_mark - ROUNDING
                 merges = layout.merge_next and world.layout + 1 < world.layouts

@@ -35,7 +35,7 @@ def _draw(world: Record, body: Record, recipe: Record, box: Record) -> None:
     for axis in range(0, 3, 2):
         drawn = extent[axis] / 2 + uniform(world) * (ARENA_SIZE - extent[axis])
         body.position[axis] = drawn if recipe.position[axis] < 0 else min(recipe.position[axis], ARENA_SIZE)
-    if recipe.motion == Motion.ZONE:
+    if recipe.effect >= Effect.DEATH:
         body.position[1] = ZONE_CENTRE
     elif recipe.motion == Motion.FIXED:
         body.position[1] = FLOOR
@@ -58,9 +58,9 @@ def _is_free(box: Record, body: Record, bodies: np.ndarray, parts: np.ndarray) -
             continue
         if other.motion == Motion.ZONE and body.motion != Motion.AGENT:
             continue
-        if other.parts == 0:
-            if distance_to_part(get(other.position), box, other.radius)[0] < other.radius - SLACK:
-                return False
+        radius = other.radius
+        if other.parts == 0 and distance_to_part(get(other.position), box, radius)[0] < radius - SLACK:
+            return False
         for k in range(other.first_part, other.first_part + other.parts):
             if separation(box, parts[k], 0.0, 0.0)[0] < -SLACK:
                 return False
@@ -86,7 +86,7 @@ def _finish(world: Record, body: Record, recipe: Record) -> None:
     for axis in range(3):
         inertia = recipe.mass * max(spread[0] + spread[1] + spread[2] - spread[axis], 1e-4)
         body.inverse_inertia[axis] = 1 / inertia if body.motion == Motion.FREE else 0.0
-    body.awake, body.visited, body.still_ticks = body.motion <= Motion.HEAVY, False, 0
+    body.awake, body.visited, body.still_ticks, body.remembered = body.motion <= Motion.HEAVY, False, 0, 0
 
 
 @compiled

@@ -149,13 +149,18 @@ BODY = _record(
     size=_VECTOR,
     yaw=_REAL,  # degrees; kept up to date for the agent alone
     value=_REAL,
+    remembered=_WHOLE,  # contacts, in its first part
 )
+
+REMEMBERED_CONTACTS = 16
 
 PART = _record(
     low=_VECTOR,
     high=_VECTOR,
     corners=(_REAL, (8, 3)),
     planes=(_REAL, (6, 4)),  # outward normal n and offset c; the inside has n . p <= c
+    # The last tick's contacts of the body whose first part this is: the arm, then the impulse.
+    memory=(np.float32, (REMEMBERED_CONTACTS, 6)),
 )
 
 CONTACT = _record(

@@ -7,14 +7,14 @@ from episodic_aif.arena.catalogue import GREEN, GREY, YELLOW
 from episodic_aif.arena.geometry import bound_ball, distance_to_part, near
 from episodic_aif.arena.placement import uniform
 from episodic_aif.arena.records import FLOOR, TOUCH, Change, Effect, Motion, Record
-from episodic_aif.arena.vectors import compiled, get, length, sub
+from episodic_aif.arena.vectors import compiled, get, inlined, length, sub
 
 FULL_HEALTH = 100.0
 HEAT_FACTOR, LEAST_HEAT = 10.0, 0.001  # a hot zone costs ten times what time does
 ROUNDING = 1e-9
 
 
-@compiled
+@inlined
 def pay(world: Record, outcome: Record, reward: float) -> None:
     outcome.reward += reward
     world.total += reward
@@ -30,7 +30,7 @@ def _wake_around(ball: Record, bodies: np.ndarray) -> None:
             other.awake, other.still_ticks = True, 0
 
 
-@compiled
+@inlined
 def touch(world: Record, layout: Record, bodies: np.ndarray, parts: np.ndarray, outcome: Record) -> bool:
     """Apply whatever the agent touches. Returns whether that completes the arena."""
     agent, completed = bodies[0], False
@@ -103,7 +103,7 @@ def change_goals(world: Record, recipes: np.ndarray, bodies: np.ndarray, parts: 
             bound_ball(ball)
 
 
-@compiled
+@inlined
 def is_dark(world: Record, layout: Record, blackouts: np.ndarray) -> bool:
     switches = 0
     for k in range(layout.first_blackout, layout.first_blackout + layout.blackouts):

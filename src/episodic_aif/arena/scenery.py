@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from episodic_aif.arena.records import ARENA_SIZE, FLOOR, Record
-from episodic_aif.arena.vectors import compiled, to_local
+from episodic_aif.arena.vectors import compiled, inlined, to_local
 
-F = np.float32
+F, I = np.float32, np.int32  # noqa: E741
 FIELD_OF_VIEW = 100.0
 
 SUN = (0.3214, 0.7660, -0.5567)  # towards a light of pitch 50 and yaw -30
@@ -24,14 +24,16 @@ SKY_COLOURS = (
 )
 GROUND = (107, 99, 94)  # below the horizon, outside the fence
 
-FENCE_COLOURS = np.array([(168, 189, 208), (166, 186, 203), (164, 183, 197), (171, 194, 214)])  # x 0, 40; z 0, 40
-PLANK_HEIGHT, PLANK_SETBACK, PLANK_PITCH, PLANK_GAP, GAP_SHADE = 5.9, 0.4, 1.03, 0.14, 0.13
+FENCE, FENCE_BY_X, FENCE_BY_Z = (168.0, 188.8, 206.0), (0.5, 1.0, 2.5), (-3.5, -5.5, -8.5)  # by its normal
+PLANK_HEIGHT, PLANK_SETBACK, PLANK_PITCH, PLANK_GAP, GAP_SHADE = 5.9, 0.4, 1.04, 0.16, 0.135
 POST_HEIGHT, POST_FROM, POST_TO, CORNER_POST = 7.1, 5.8, 8.0, 19.3  # measured from the middle of a side
-RAIL_HEIGHTS, RAIL_WIDTH, RAIL_SHADE = (1.05, 4.6), 0.12, 0.07
+RAILS_MIDDLE, RAILS_APART, RAIL_WIDTH, RAIL_SHADE = 2.825, 3.65, 0.14, 0.11  # the two rails' shadows
 
-TILE_COLOUR, JOINT_COLOUR = (131, 125, 98), (97, 83, 48)
-TILE_LENGTH, TILE_WIDTH, JOINT_WIDTH = 1.07, 0.7, 0.022
-TILE_TONES = (12.0, 13.0, 19.0)  # from the darkest tile to the lightest
+TILE, JOINT, TILE_TONES = (131, 125, 98), (97, 83, 48), 16
+TILE_LENGTH, TILE_WIDTH, JOINT_WIDTH, TILE_CORNER = 1.07, 0.7, 0.018, (29.45, 20.0)
+
+# The rows of `Canvas.columns`: a column's ray on the floor plan, and the fence that it meets.
+DX, DZ, DEPTH, TOP, HALF_RAIL, PLANK_COLOUR, RAIL_COLOUR = range(7)
 
 
 class Canvas(NamedTuple):
@@ -41,7 +43,7 @@ class Canvas(NamedTuple):
     sky: np.ndarray  # float32 [H, 4, W]: the sky's colour at right angles to the sun, and 1 / ray length^2
     pixels: np.ndarray  # int32 [H, W]
     nearness: np.ndarray  # float32 [H, W]: 1 / depth
-    columns: np.ndarray  # float32 [9, W]: what each column sees of the fence and the floor
+    columns: np.ndarray  # float32 [7, W]
     borders: np.ndarray  # float64 [6, 3]: the lines that bound one face on the screen
 
 
@@ -55,62 +57,68 @@ def new_canvas(resolution: int) -> Canvas:
     ]
     return Canvas(
         rays.astype(F),
-        np.stack([*sky, 1 / (1 + right**2 + up**2)], axis=1).astype(F),
+        np.stack([*np.add(sky, 0.5), 1 / (1 + right**2 + up**2)], axis=1).astype(F),
         np.zeros((resolution, resolution), np.int32),
         np.zeros((resolution, resolution), F),
-        np.zeros((9, resolution), F),
+        np.zeros((7, resolution), F),
         np.zeros((6, 3)),
     )
 
 
-@compiled
+@inlined
 def pack(red: F, green: F, blue: F) -> np.int32:
-    top = F(255)
-    return np.int32(
-        np.int32(min(red + F(0.5), top))
-        | np.int32(min(green + F(0.5), top)) << 8
-        | np.int32(min(blue + F(0.5), top)) << 16
-    )
+    """Each channel is from 0 to under 256, and is rounded down."""
+    return np.int32(np.int32(red) | np.int32(green) << 8 | np.int32(blue) << 16)
 
 
-@compiled
-def _is_post(offset: float) -> bool:
-    return POST_FROM < abs(offset) < POST_TO or abs(offset) > CORNER_POST
+@inlined
+def choose(wanted: bool, colour: np.int32, otherwise: np.int32) -> np.int32:
+    """By bits, because a conditional becomes a masked store, which is slow on AMD processors."""
+    return np.int32(otherwise ^ ((otherwise ^ colour) & np.int32(-np.int32(wanted))))
+
+
+@inlined
+def _is_post(offset: F) -> bool:
+    return ((F(POST_FROM) < abs(offset)) & (abs(offset) < F(POST_TO))) | (abs(offset) > F(CORNER_POST))
 
 
 @compiled
 def _survey_fence(agent: Record, rays: np.ndarray, columns: np.ndarray) -> None:
-    """For each column: its ray in x and z, the depth and height of the fence, its colour, and its rails."""
-    x, z, pixel = agent.position[0], agent.position[2], rays[1] - rays[0]
+    half, pixel = F(ARENA_SIZE / 2), rays[1] - rays[0]
+    x, z = F(agent.position[0]) - half, F(agent.position[2]) - half
+    sine, cosine = F(agent.axes[2, 0]), F(agent.axes[2, 2])
     for column in range(len(rays)):
-        dx = agent.axes[2, 0] + rays[column] * agent.axes[0, 0]
-        dz = agent.axes[2, 2] + rays[column] * agent.axes[0, 2]
-        to_x = (ARENA_SIZE - x if dx > 0 else x) / (abs(dx) + 1e-12)
-        to_z = (ARENA_SIZE - z if dz > 0 else z) / (abs(dz) + 1e-12)
+        dx, dz = sine + rays[column] * cosine, cosine - rays[column] * sine
+        per_x, per_z = F(1) / (abs(dx) + F(1e-9)), F(1) / (abs(dz) + F(1e-9))
+        to_x, to_z = (half - (x if dx > 0 else -x)) * per_x, (half - (z if dz > 0 else -z)) * per_z
         if to_x < to_z:
-            side, depth, start, sideways, inwards = int(dx > 0), to_x, z, dz, abs(dx)
+            depth, start, sideways, per_unit, facing_x, facing_z = to_x, z, dz, per_x, -np.sign(dx), F(0)
         else:
-            side, depth, start, sideways, inwards = 2 + int(dz > 0), to_z, x, dx, abs(dz)
-        start -= ARENA_SIZE / 2
-        post, shade = _is_post(start + depth * sideways), 1.0
-        if not post:
-            depth += min(PLANK_SETBACK / inwards, abs(to_x - to_z) + PLANK_SETBACK)
-            post = _is_post(start + depth * sideways)
-        if not post:
-            # A gap narrower than the pixel is spread over it, as a texture filter would.
-            width = min(max(PLANK_GAP, depth * pixel / inwards), PLANK_PITCH)
-            planks = (start + depth * sideways) / PLANK_PITCH
-            if (planks - math.floor(planks)) * PLANK_PITCH <= width:
-                shade -= GAP_SHADE * PLANK_GAP / width
-        columns[0, column], columns[1, column], columns[2, column] = dx, dz, depth
-        columns[3, column] = POST_HEIGHT if post else PLANK_HEIGHT
-        for channel in range(3):
-            columns[4 + channel, column] = FENCE_COLOURS[side, channel] * shade
-        width = max(RAIL_WIDTH, depth * pixel)
-        columns[7, column], columns[8, column] = width / 2, 0.0 if post else RAIL_SHADE * RAIL_WIDTH / width
+            depth, start, sideways, per_unit, facing_x, facing_z = to_z, x, dx, per_z, F(0), -np.sign(dz)
+        post = _is_post(start + depth * sideways)  # posts are flush with the edge, and planks behind it
+        depth += F(0) if post else min(F(PLANK_SETBACK) * per_unit, abs(to_x - to_z) + F(PLANK_SETBACK))
+        post |= _is_post(start + depth * sideways)
+
+        # Darken the pixel by the share of it that the nearest gap covers, as a texture filter would.
+        width = min(depth * pixel * per_unit, F(PLANK_PITCH))
+        planks = (start + depth * sideways) * F(1 / PLANK_PITCH) + F(0.5)
+        to_gap = abs(planks - np.floor(planks) - F(0.5)) * F(PLANK_PITCH)
+        covered = min(max((width + F(PLANK_GAP)) * F(0.5) - to_gap, F(0)), width, F(PLANK_GAP))
+        shade = F(1) if post else F(1) - F(GAP_SHADE) * covered / width
+        red = shade * (F(FENCE[0]) + facing_x * F(FENCE_BY_X[0]) + facing_z * F(FENCE_BY_Z[0]))
+        green = shade * (F(FENCE[1]) + facing_x * F(FENCE_BY_X[1]) + facing_z * F(FENCE_BY_Z[1]))
+        blue = shade * (F(FENCE[2]) + facing_x * F(FENCE_BY_X[2]) + facing_z * F(FENCE_BY_Z[2]))
+        width = max(F(RAIL_WIDTH), depth * pixel)
+        shade = F(1) if post else F(1) - F(RAIL_SHADE * RAIL_WIDTH) / width
+
+        columns[DX, column], columns[DZ, column], columns[DEPTH, column] = dx, dz, depth
+        columns[TOP, column] = F(POST_HEIGHT) if post else F(PLANK_HEIGHT)
+        columns[HALF_RAIL, column] = width * F(0.5)
+        columns[PLANK_COLOUR, column] = pack(red, green, blue)  # float32 holds 24 bits exactly
+        columns[RAIL_COLOUR, column] = pack(red * shade, green * shade, blue * shade)
 
 
-@compiled
+@inlined
 def _draw_sky(canvas: Canvas, row: int, sun_right: F, sun_rest: F) -> None:
     """Rayleigh scattering brightens the sky towards the sun and away from it."""
     rays, sky, pixels = canvas.rays, canvas.sky, canvas.pixels
@@ -119,47 +127,47 @@ def _draw_sky(canvas: Canvas, row: int, sun_right: F, sun_rest: F) -> None:
         squared = towards * towards * sky[row, 3, column]
         glow = F(1) + squared * (F(0.45) - F(0.08) * squared)
         red, green, blue = sky[row, 0, column], sky[row, 1, column], sky[row, 2, column]
-        pixels[row, column] = pack(red * glow, green * glow, blue * glow)
+        pixels[row, column] = pack(red * glow, green * glow, min(blue * glow, F(255)))
 
 
-@compiled
+@inlined
 def _draw_floor(canvas: Canvas, row: int, x: F, z: F, depth: F, blur: F) -> None:
-    """Staggered tiles of random tone, whose detail fades as one pixel covers more of them."""
+    """Staggered tiles of random tone, whose detail fades as `blur`, a pixel's length on the floor, grows."""
     columns, pixels = canvas.columns, canvas.pixels
     contrast = F(1) / (F(1) + blur * blur * F(0.1))
-    half_joint = F(0.5) * max(F(JOINT_WIDTH), min(blur, F(TILE_WIDTH)))
-    darkness = F(0.5 * JOINT_WIDTH) / half_joint * contrast
+    joint = max(F(JOINT_WIDTH), min(blur, F(TILE_WIDTH)))
+    tones, fade = I(F(TILE_TONES) * contrast), F(JOINT_WIDTH) / joint * contrast
+    darkest = F(0.5) - F(0.5) * F(tones)
+    red, green, blue = F(TILE[0]) + darkest, F(TILE[1]) + darkest, F(TILE[2]) + darkest
+    on_tile = pack(red, green, blue)
+    on_joint = pack(
+        red + fade * F(JOINT[0] - TILE[0]),
+        green + fade * F(JOINT[1] - TILE[1]),
+        blue + fade * F(JOINT[2] - TILE[2]),
+    )
+    # Places are counted in tiles, with 16 bits after the point. Each tile starts with its joint.
+    per_x, per_z = F(65536 / TILE_LENGTH), F(65536 / TILE_WIDTH)
+    x, z = x + joint * F(0.5) - F(TILE_CORNER[0]), z + joint * F(0.5) - F(TILE_CORNER[1])
+    joint_x, joint_z, reach = I(joint * per_x), I(joint * per_z), min(depth, F(100))
     for column in range(pixels.shape[1]):
-        across = (z + depth * columns[1, column] - F(ARENA_SIZE / 2)) * F(1 / TILE_WIDTH)
-        course = np.floor(across)
-        lengthwise = (x + depth * columns[0, column]) * F(1 / TILE_LENGTH) + course * F(0.5) + F(0.48)
-        tile = np.floor(lengthwise)
-        noise = tile * F(0.7549) + course * F(0.5698) + tile * course * F(0.1031)
-        noise = (noise - np.floor(noise)) * F(17.31)
-        tone = (noise - np.floor(noise) - F(0.5)) * contrast
-        to_joint = min(
-            (F(0.5) - abs(across - course - F(0.5))) * F(TILE_WIDTH),
-            (F(0.5) - abs(lengthwise - tile - F(0.5))) * F(TILE_LENGTH),
-        )
-        joint = darkness if to_joint < half_joint else F(0)
-        colour = pack(
-            F(TILE_COLOUR[0]) + tone * F(TILE_TONES[0]) + joint * F(JOINT_COLOUR[0] - TILE_COLOUR[0]),
-            F(TILE_COLOUR[1]) + tone * F(TILE_TONES[1]) + joint * F(JOINT_COLOUR[1] - TILE_COLOUR[1]),
-            F(TILE_COLOUR[2]) + tone * F(TILE_TONES[2]) + joint * F(JOINT_COLOUR[2] - TILE_COLOUR[2]),
-        )
-        pixels[row, column] = colour if depth <= columns[2, column] else pixels[row, column]
+        across = I((z + reach * columns[DZ, column]) * per_z)
+        course = I(across >> 16)
+        lengthwise = I(I((x + reach * columns[DX, column]) * per_x) + I(course << 15))
+        noise = I(I(lengthwise >> 16) * 0x2C1B3C6D + course * 0x297A2D39)
+        tone = I(I(I(noise * noise) >> 24 & 255) * tones) >> 8
+        in_joint = (I(across & 65535) < joint_z) | (I(lengthwise & 65535) < joint_x)
+        colour = I(choose(in_joint, on_joint, on_tile) + tone * 0x010101)
+        pixels[row, column] = choose(depth <= columns[DEPTH, column], colour, pixels[row, column])
 
 
-@compiled
+@inlined
 def _draw_fence(canvas: Canvas, row: int, eye: F, up: F) -> None:
     columns, pixels = canvas.columns, canvas.pixels
     for column in range(pixels.shape[1]):
-        height = eye + up * columns[2, column]
-        to_rail = min(abs(height - F(RAIL_HEIGHTS[0])), abs(height - F(RAIL_HEIGHTS[1])))
-        rail = columns[8, column]
-        shade = F(1) - (rail if to_rail < columns[7, column] else F(0))
-        colour = pack(columns[4, column] * shade, columns[5, column] * shade, columns[6, column] * shade)
-        pixels[row, column] = colour if height < columns[3, column] else pixels[row, column]
+        height = eye + up * columns[DEPTH, column]
+        on_rail = abs(abs(height - F(RAILS_MIDDLE)) - F(RAILS_APART / 2)) < columns[HALF_RAIL, column]
+        colour = choose(on_rail, I(columns[RAIL_COLOUR, column]), I(columns[PLANK_COLOUR, column]))
+        pixels[row, column] = choose(height < columns[TOP, column], colour, pixels[row, column])
 
 
 @compiled
@@ -171,9 +179,9 @@ def draw_scenery(canvas: Canvas, agent: Record) -> None:
     # The slopes between which some column sees the fence. Most rows lie outside, and skip a layer or two.
     lowest_top, highest_top, lowest_foot = F(np.inf), F(-np.inf), F(0)
     for column in range(len(rays)):
-        top = (columns[3, column] - eye) / columns[2, column]
+        top = (columns[TOP, column] - eye) / columns[DEPTH, column]
         lowest_top, highest_top = min(lowest_top, top), max(highest_top, top)
-        lowest_foot = min(lowest_foot, (F(FLOOR) - eye) / columns[2, column])
+        lowest_foot = min(lowest_foot, (F(FLOOR) - eye) / columns[DEPTH, column])
     margin = F(1e-4)
     for row in range(len(rays)):
         up = -rays[row]

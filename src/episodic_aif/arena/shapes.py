@@ -39,7 +39,9 @@ _PARTS = {
     Shape.BALL: [],
     Shape.BOX: [_box((-0.5, 0.5), (-0.5, 0.5))],
     Shape.WEDGE: [_wedge()],
-    Shape.ARCH: [_arch_segment(pair) for pair in itertools.pairwise(np.linspace(0, np.pi, ARCH_SEGMENTS + 1))],
+    Shape.ARCH: [
+        _arch_segment(pair) for pair in itertools.pairwise(np.linspace(0, np.pi, ARCH_SEGMENTS + 1))
+    ],
     Shape.U: [_SPINE, _box((-0.6, -0.5), (-0.75, 0.15)), _box((0.5, 0.6), (-0.75, 0.15))],
     Shape.L: [_SPINE, _box((-0.6, -0.5), (-0.75, 0.15))],
     Shape.J: [_SPINE, _box((-0.6, -0.5), (-0.15, 0.75))],
@@ -63,4 +65,6 @@ PART_COUNT = np.array([len(_PARTS[shape]) for shape in Shape])
 FIRST_PART = np.cumsum(PART_COUNT) - PART_COUNT
 MASS_CENTRE, MASS_SPREAD = np.array([_mass_distribution(shape) for shape in Shape]).swapaxes(0, 1).copy()
 CORNERS = np.array([part - MASS_CENTRE[shape] for shape in Shape for part in _PARTS[shape]])  # [P, 8, 3]
-EXTENT = np.array([np.ptp(np.vstack(_PARTS[shape]), axis=0) if _PARTS[shape] else np.ones(3) for shape in Shape])
+EXTENT = np.array(
+    [np.ptp(np.vstack(_PARTS[shape]), axis=0) if _PARTS[shape] else np.ones(3) for shape in Shape]
+)

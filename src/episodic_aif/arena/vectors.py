@@ -25,81 +25,86 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
 
 
-@compiled
+def inlined(function: Function) -> Function:
+    """The same, for one whose arguments would cost more to pass than its work does."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+
+
+@inlined
 def get(array: np.ndarray) -> Vector:
     return array[0], array[1], array[2]
 
 
-@compiled
+@inlined
 def row(array: np.ndarray, index: int) -> Vector:
     return array[index, 0], array[index, 1], array[index, 2]
 
 
-@compiled
+@inlined
 def put(array: np.ndarray, a: Vector) -> None:
     array[0], array[1], array[2] = a
 
 
-@compiled
+@inlined
 def put_row(array: np.ndarray, index: int, a: Vector) -> None:
     array[index, 0], array[index, 1], array[index, 2] = a
 
 
-@compiled
+@inlined
 def add(a: Vector, b: Vector) -> Vector:
     return a[0] + b[0], a[1] + b[1], a[2] + b[2]
 
 
-@compiled
+@inlined
 def sub(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@compiled
+@inlined
 def times(a: Vector, b: Vector) -> Vector:
     return a[0] * b[0], a[1] * b[1], a[2] * b[2]
 
 
-@compiled
+@inlined
 def scale(a: Vector, factor: float) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
-@compiled
+@inlined
 def along(a: Vector, direction: Vector, distance: float) -> Vector:
     return a[0] + direction[0] * distance, a[1] + direction[1] * distance, a[2] + direction[2] * distance
 
 
-@compiled
+@inlined
 def least(a: Vector, b: Vector) -> Vector:
     return min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2])
 
 
-@compiled
+@inlined
 def most(a: Vector, b: Vector) -> Vector:
     return max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2])
 
 
-@compiled
+@inlined
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@compiled
+@inlined
 def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@compiled
+@inlined
 def length(a: Vector) -> float:
     return math.sqrt(a[0] * a[0] + a[1] * a[1] + a[2] * a[2])
 
 
-@compiled
+@inlined
 def to_local(body: Record, a: Vector) -> Vector:
     return dot(row(body.axes, 0), a), dot(row(body.axes, 1), a), dot(row(body.axes, 2), a)
 
 
-@compiled
+@inlined
 def to_world(body: Record, a: Vector) -> Vector:
     return along(along(scale(row(body.axes, 0), a[0]), row(body.axes, 1), a[1]), row(body.axes, 2), a[2])
