@@ -4,21 +4,20 @@ import hashlib
 import json
 import pkgutil
 import shutil
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
-
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import AGENTS, STAGES, code_of
+from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, flatten
 from episodic_aif.stages.tracking import Tracker
-
-PACKAGE = Path(__file__).resolve().parents[1]
+from episodic_aif.stages.workers import PACKAGE
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,13 @@ class Job:
 
     def settings(self) -> dict[str, Any]:
         """The settings that shape its outputs, by dotted key."""
-        sections = set(STAGES[self.stage].sections)
-        if self.agent:
-            sections -= {recipe.planner for recipe in AGENTS.values()} - {AGENTS[self.agent].planner}
-        return flatten(self.params.model_dump(mode="json", include=sections))
+        return flatten(self.params.model_dump(mode="json", include=sections_of(self.stage, self.agent)))
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with its settings, its code and the content of its inputs."""
         own = [self.stage, self.seed, self.agent, self.purpose, self.settings()]
-        digest = hashlib.sha256(json.dumps(own, sort_keys=True).encode())
-        for file in _files([*(PACKAGE / path for path in code_of(self.stage)), *self.inputs.values()]):
-            with storage.reading(file), file.open("rb") as content:
-                digest.update(hashlib.file_digest(content, "sha256").digest())
-        return digest.hexdigest()[:16]
+        return digest_of(own, [*(PACKAGE / path for path in code_of(self.stage)), *self.inputs.values()])
 
     @property
     def folder(self) -> Path:
@@ -86,20 +78,43 @@ class Job:
         return "cuda" if found and wanted != "cpu" else "cpu"
 
 
+def sections_of(stage: str, agent: str | None) -> set[str]:
+    """The sections of params.yaml that a job reads. One agent's planner is nothing to another."""
+    others = {recipe.planner for recipe in AGENTS.values()} - {AGENTS[agent].planner} if agent else set()
+    return set(STAGES[stage].sections) - others
+
+
 def perform(job: Job, tracker: Tracker) -> Path:
     """Do what is left of the job, and return the folder with its outputs."""
-    finished = job.folder / "finished"
-    storage.make_folder(job.folder)
-    with FileLock(job.folder / "lock"):  # a second copy of the job waits, then finds it finished
-        if not finished.exists():
-            shutil.rmtree(job.out, ignore_errors=True)
-            storage.make_folder(job.out)
-            settings = job.inherited_settings() | job.settings() | {"seed": job.seed}
-            with tracker.run(job.name, job.fingerprint, settings, _tags(job)) as run:
-                pkgutil.resolve_name(f"episodic_aif.stages.{STAGES[job.stage].function}")(job, run)
-            storage.write_text(finished, "")
-            job.checkpoint.unlink(missing_ok=True)
+    receipt = job.folder / "finished"  # the digest of the outputs, so that damaged ones are made anew
+    with exclusive(job.folder / "lock"):  # a second copy of the job waits, then finds it finished
+        if receipt.exists() and job.out.exists() and receipt.read_bytes() == _receipt(job).encode():
+            return job.out
+        shutil.rmtree(job.out, ignore_errors=True)
+        for leftover in job.folder.glob(".partial-*"):
+            leftover.unlink()
+        storage.make_folder(job.out)
+        if job.checkpoint.exists():
+            print(f"{job.name}: carrying on from its checkpoint", file=sys.stderr)
+        settings = job.inherited_settings() | job.settings() | {"seed": job.seed}
+        with tracker.run(job.name, job.fingerprint, settings, _tags(job)) as run:
+            pkgutil.resolve_name(f"episodic_aif.stages.{STAGES[job.stage].function}")(job, run)
+        storage.write_text(receipt, _receipt(job))
+        job.checkpoint.unlink(missing_ok=True)
     return job.out
+
+
+def digest_of(values: Any, paths: Iterable[Path] = ()) -> str:
+    """Of JSON values, and of the content of files and folders."""
+    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
+    for file in _files(paths):
+        with storage.reading(file), file.open("rb") as content:
+            digest.update(hashlib.file_digest(content, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def _receipt(job: Job) -> str:
+    return digest_of(job.fingerprint, [job.out])
 
 
 def _tags(job: Job) -> dict[str, str]:

@@ -5,17 +5,17 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import STAGES, code_of
-from episodic_aif.stages.jobs import PACKAGE
 from episodic_aif.stages.params import Params, load_params, render_params
+from episodic_aif.stages.workers import PACKAGE, Workers
 
-IGNORED = ("outputs/", "checkpoints/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
+IGNORED = ("outputs/", "checkpoints/", "studies/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
 PLOTS = [
     {
         "Cumulative reward": {
@@ -72,17 +72,20 @@ def init_project(folder: Path, params: Params) -> None:
     write_pipeline(folder, params, PACKAGE.as_posix())
 
 
-def run_pipeline(project: Path, arguments: Sequence[str], environment: dict[str, str]) -> int:
-    """Check params.yaml, then `dvc repro`. Returns its exit status."""
+def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoReturn:
+    """Check params.yaml, then become `dvc repro`, so that signals reach it and the exit status is its own."""
     load_params(project / "params.yaml")
     if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
         _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
     # The stages call `eaif`, and must find this one even if its environment is not activated.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    command = [sys.executable, "-m", "dvc", "repro", *arguments]
-    return subprocess.run(
-        command, cwd=project, env=os.environ | environment | {"PATH": path}, check=False
-    ).returncode
+    handed_down = {
+        "PATH": path,
+        "EAIF_WORKERS": str(workers.count),
+        "EAIF_SCHEDULER": workers.scheduler or "",
+    }
+    command = [sys.executable, "-m", "dvc", "--cd", str(project), "repro", *stages]
+    os.execve(sys.executable, command, os.environ | handed_down)
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -7,8 +7,10 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import AGENTS, ONCE_FOR_ALL_SEEDS, STAGES
 from episodic_aif.stages.jobs import Job, perform
+from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, load_params
 from episodic_aif.stages.tracking import Tracker
+from episodic_aif.stages.workers import Workers
 
 
 def jobs_of(stage: str, params: Params, project: Path) -> list[Job]:
@@ -29,17 +31,21 @@ def jobs_of(stage: str, params: Params, project: Path) -> list[Job]:
     return jobs
 
 
-def run_stage(stage: str, project: Path) -> None:
+def run_stage(stage: str, project: Path, workers: Workers) -> None:
+    """Finished jobs stay in `checkpoints/`, so a new seed or one agent's new setting repeats no other."""
     if stage not in STAGES:
         raise UserError(f"no stage {stage!r}: choose from {', '.join(STAGES)}")
     params = load_params(project / "params.yaml")
     project = project.resolve()
     jobs = jobs_of(stage, params, project)
-    tracker = Tracker.connect(project, params.runtime.experiment)
-    for job in jobs:
-        perform(job, tracker)
-    _publish(stage, jobs, project / "outputs")
-    shutil.rmtree(jobs[0].scratch)
+    # A stage outlives a DVC that is killed alone, and the next DVC starts it again.
+    with exclusive(project / "checkpoints" / f"{stage}.lock", f"another run of {stage}"):
+        wanted = {job.folder for job in jobs}
+        tracker = Tracker.connect(project, params.runtime.experiment)
+        workers.map(perform, [(job, tracker) for job in jobs], project)
+        _publish(stage, jobs, project / "outputs")
+        for outdated in set(jobs[0].scratch.iterdir()) - wanted:
+            shutil.rmtree(outdated, ignore_errors=True)
 
 
 def _publish(stage: str, jobs: list[Job], outputs: Path) -> None:

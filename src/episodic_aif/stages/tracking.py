@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from filelock import FileLock
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
+from episodic_aif.stages.locks import exclusive
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -58,14 +58,14 @@ class Tracker:
     experiment_id: str
     project: Path
     commit: str
-    parent_run: str | None = None
+    host_run: str | None = None  # if set, each job logs into this run, under its own name
 
     @classmethod
     def connect(cls, project: Path, experiment: str) -> Self:
         """Create the database and the experiment where needed. Call it before any worker starts."""
         project, uri = project.resolve(), tracking_uri(project)
         own = not os.environ.get("MLFLOW_TRACKING_URI")
-        with _reaching(uri), FileLock(project / f"{DATABASE}.lock"):
+        with _reaching(uri), exclusive(project / f"{DATABASE}.lock"):
             if own and not (project / DATABASE).exists():
                 with storage.replacing(project / DATABASE) as temporary:  # a half-built schema is useless
                     _client(f"sqlite:///{temporary}").search_experiments()
@@ -75,11 +75,10 @@ class Tracker:
             identifier = found.experiment_id if found else client.create_experiment(experiment, artifacts)
         return cls(uri, identifier, project, _commit(project))
 
-    @contextmanager
-    def run(
+    def open_run(
         self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
-    ) -> Iterator["Run"]:
-        """The run with this fingerprint, or else a new one."""
+    ) -> "Run":
+        """This project's run with that fingerprint, or else a new one."""
         from mlflow.entities import Param
 
         with _reaching(self.uri):
@@ -94,59 +93,80 @@ class Tracker:
                     "project": str(self.project),
                     "version": version("episodic-aif"),
                     "mlflow.source.git.commit": self.commit,
-                    "mlflow.parentRunId": self.parent_run,
                 }
                 known = {key: value for key, value in known.items() if value} | dict(tags)
                 identifier = client.create_run(self.experiment_id, tags=known, run_name=name).info.run_id
             client.log_batch(identifier, params=[Param(key, str(value)) for key, value in settings.items()])
-            run = Run(client, identifier)
+        return Run(self.uri, identifier)
+
+    @contextmanager
+    def run(
+        self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
+    ) -> Iterator["Run"]:
+        if self.host_run:
+            run = Run(self.uri, self.host_run, f"{name}/")
+            yield run
+            run.flush()
+            return
+        run = self.open_run(name, fingerprint, settings, tags)
         try:
             yield run
         except BaseException as error:
             with suppress(UserError):
-                run.end("KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED")
+                run.end("FAILED" if isinstance(error, Exception) else "KILLED")
             raise
         run.end("FINISHED")
 
 
 class Run:
-    def __init__(self, client: "MlflowClient", identifier: str) -> None:
-        self.client, self.id = client, identifier
-        self._logged = {
-            (key, point.step)
-            for key in client.get_run(identifier).data.metrics
-            for point in client.get_metric_history(identifier, key)
-        }
+    """A point that the run has already, by key and step, is not logged again."""
+
+    def __init__(self, uri: str, identifier: str, prefix: str = "") -> None:
+        self.uri, self.id, self.prefix = uri, identifier, prefix
+        with _reaching(uri):
+            self.client = _client(uri)
+            self._logged = {
+                (key, point.step)
+                for key in self.client.get_run(identifier).data.metrics
+                if key.startswith(prefix)
+                for point in self.client.get_metric_history(identifier, key)
+            }
         self._waiting: list[tuple[str, float, int, int]] = []
         self._flushed_at = time.monotonic()
 
     def log_metrics(self, values: Mapping[str, float], step: int = 0) -> None:
         now = int(time.time() * 1000)
-        self._waiting += [
-            (key, float(value), now, step) for key, value in values.items() if (key, step) not in self._logged
-        ]
+        for name, value in values.items():
+            if (key := self.prefix + name, step) not in self._logged:
+                self._logged.add((key, step))
+                self._waiting.append((key, float(value), now, step))
         if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
             self.flush()
 
     def log_image(self, name: str, image: np.ndarray, step: int) -> None:
         # Named by the step alone, so that a repeat overwrites it.
-        with _reaching(self.client.tracking_uri):
-            self.client.log_image(self.id, image, artifact_file=f"{name}/step-{step:07}.png")
+        with _reaching(self.uri):
+            self.client.log_image(self.id, image, artifact_file=f"{self.prefix}{name}/step-{step:07}.png")
 
     def log_file(self, path: Path) -> None:
-        with _reaching(self.client.tracking_uri):
-            self.client.log_artifact(self.id, str(path))
+        with _reaching(self.uri):
+            self.client.log_artifact(self.id, str(path), self.prefix.rstrip("/") or None)
+
+    def set_tag(self, key: str, value: str) -> None:
+        with _reaching(self.uri):
+            self.client.set_tag(self.id, key, value)
 
     def flush(self) -> None:
         from mlflow.entities import Metric
 
-        with _reaching(self.client.tracking_uri):
-            self.client.log_batch(self.id, metrics=[Metric(*point) for point in self._waiting])
+        if self._waiting:
+            with _reaching(self.uri):
+                self.client.log_batch(self.id, metrics=[Metric(*point) for point in self._waiting])
         self._waiting, self._flushed_at = [], time.monotonic()
 
     def end(self, status: str) -> None:
         self.flush()
-        with _reaching(self.client.tracking_uri):
+        with _reaching(self.uri):
             self.client.set_terminated(self.id, status)
 
 
