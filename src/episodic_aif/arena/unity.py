@@ -88,12 +88,13 @@ class UnityArenas:
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> Observation:
         return self.reset()
 
-    def close(self) -> None:
+    def close(self, at_once: bool = False) -> None:
+        """Each player is given a few seconds to quit by itself, unless `at_once`."""
         if self._closed:
             return
         self._closed = True
         for game in self._games:  # first, as it frees the threads that wait for a player
-            game.player.close()
+            game.player.close(at_once)
         self._threads.shutdown(cancel_futures=True)
         self._folder.cleanup()
 
@@ -106,7 +107,7 @@ class UnityArenas:
             for call in as_completed(calls):
                 call.result()
         except BaseException:
-            self.close()
+            self.close(at_once=True)
             raise
         return [call.result() for call in calls]
 

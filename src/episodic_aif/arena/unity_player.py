@@ -117,8 +117,8 @@ class Player:
         with self._faults_reported():
             return self._wait(for_ending=False)
 
-    def close(self) -> None:
-        self._client._close()
+    def close(self, at_once: bool = False) -> None:
+        self._client._close(0 if at_once else None)
         atexit.unregister(self._client._close)
 
     def _wait(self, for_ending: bool) -> Report:
