@@ -2,6 +2,7 @@
 
 import logging
 import math
+import signal
 import time
 import warnings
 import zipfile
@@ -14,6 +15,8 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins import CheckpointIO
 from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.utilities.exceptions import SIGTERMException
+from tqdm import tqdm
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
@@ -66,6 +69,7 @@ class _Reports(Callback):
     ) -> None:
         self.learner, self.journal, self.label = learner, journal, label
         self.checkpoint, self.seconds = checkpoint, seconds
+        self.bar = tqdm(disable=True)  # until a checkpoint has said how much is done
 
     def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         self.saved_at = time.monotonic()
@@ -74,6 +78,9 @@ class _Reports(Callback):
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
         learner, before = self.learner, self.bar.n
         self.bar.update(learner.done - before)
+        # A finite loss can still have an infinite gradient, and such weights must replace no good ones.
+        if not all(weights.isfinite().all() for weights in learner.parameters()):
+            raise UserError(f"the weights became NaN by update {learner.done}: lower the learning rates")
         self.journal.log_metrics(learner.report(), learner.done)
         if PICTURES * learner.done // learner.updates > PICTURES * before // learner.updates:
             for name, image in learner.pictures().items():
@@ -87,8 +94,11 @@ class _Reports(Callback):
         self.bar.close()
 
     def on_exception(self, trainer: Trainer, pl_module: LightningModule, exception: BaseException) -> None:
+        self.bar.close()
         if isinstance(exception, KeyboardInterrupt):
             raise exception  # Lightning would exit the process itself
+        if isinstance(exception, SIGTERMException):
+            raise SystemExit(128 + signal.SIGTERM)  # Lightning's own exit status would be 0
 
 
 class _CheckpointFile(CheckpointIO):
