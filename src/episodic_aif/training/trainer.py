@@ -41,7 +41,7 @@ class Journal(Protocol):
 def fit(
     learner: Learner, journal: Journal, checkpoint: Path, checkpoint_seconds: float, device: str, label: str
 ) -> None:
-    """Train to the end, carrying on from `checkpoint` if it exists. An epoch is the span between two reports."""
+    """Train to the end, from `checkpoint` if it exists. An epoch is the span between two reports."""
     epoch_length = int(np.clip(learner.updates // REPORTS, *UPDATES_PER_REPORT))
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
