@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 
 from episodic_aif.agents.base import Agent
@@ -25,7 +26,7 @@ def load_on(
     device: str, agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0
 ) -> Agent:
     for colour, weight in (prefer or {}).items():
-        if colour not in COLOURS or not math.isfinite(weight):
+        if colour not in COLOURS or not isinstance(weight, Real) or not math.isfinite(weight):
             raise UserError(f"cannot prefer {colour}={weight}: give a finite number for {', '.join(COLOURS)}")
     if agent in BASELINES:
         if prefer:

@@ -1,10 +1,11 @@
 """The `eaif` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import sys
+import warnings
 
 import typer
 
-from episodic_aif.cli import discrete, evaluate, project
+from episodic_aif.cli import arena, bench, discrete, evaluate, project, tune, watch
 from episodic_aif.errors import UserError
 
 app = typer.Typer(
@@ -14,13 +15,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (project.init, project.run, evaluate.evaluate, project.ui):
+for command in (project.init, project.run, evaluate.evaluate, watch.watch, project.ui, bench.bench):
+    app.command()(command)
+for command in (tune.tune, tune.compare, tune.apply):
     app.command()(command)
 app.command(hidden=True)(project.stage)
+app.add_typer(arena.app, name="arena")
 app.add_typer(discrete.app, name="discrete")
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"eaif: warning: {message}\n"
     try:
         app()
     except UserError as error:

@@ -19,8 +19,8 @@ from episodic_aif.seeds import derive
 MOST_ARENAS = 50
 STEPS_PER_ARENA = 2000
 ENDLESS_STEPS = 1000  # where an arena with no time limit is cut
-TRIALS_AT_ONCE = 128
-PLAYERS_AT_ONCE = 4
+TRIALS_AT_ONCE = 256
+PLAYERS_AT_ONCE = 4  # each Unity player is a large process
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def play_steps(
     agent: Agent, config: ArenaConfig, steps: int, seed: int, player: Path | None = None, label: str = "play"
 ) -> Run:
     """Exactly `steps` steps, split over arenas side by side."""
-    count = min(MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
+    count = min(PLAYERS_AT_ONCE if player else MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
     counted = np.minimum(count, steps - np.arange(0, steps, count))  # the last row may leave arenas out
     reward, eaten = np.zeros(len(counted)), np.zeros((len(counted), len(COLOURS)), int)
     episodes, first = 0, np.ones(count, bool)

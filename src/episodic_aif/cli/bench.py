@@ -1,0 +1,48 @@
+"""`eaif bench`."""
+
+import json
+import pkgutil
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from episodic_aif.errors import UserError
+
+BENCHMARKS = {
+    "arena": "evaluation.bench_arena:bench_arena",
+    "planning": "evaluation.bench_planning:bench_planning",
+    "tracking": "stages.bench_tracking:bench_tracking",
+    "scaling": "stages.bench_scaling:bench_scaling",
+    "workers": "stages.bench_workers:bench_workers",
+}
+QUICK = ["arena", "planning"]
+
+
+def bench(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(help=f"Any of {', '.join(BENCHMARKS)}. With none: {', '.join(QUICK)}."),
+    ] = None,
+    suite: Annotated[Path | None, typer.Option(help="Also time the arena over these arena files.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Measure speed and memory beside a peer, in one run."""
+    names = names or QUICK
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        raise UserError(f"no benchmark {unknown[0]!r}: choose from {', '.join(BENCHMARKS)}")
+    if suite and "arena" not in names:
+        raise UserError("--suite belongs to the arena benchmark")
+    rows = []
+    with redirect_stdout(sys.stderr):  # whatever a library prints stays out of the JSON
+        for name in names:
+            measure = pkgutil.resolve_name(f"episodic_aif.{BENCHMARKS[name]}")
+            rows += measure(suite) if name == "arena" else measure()
+    if as_json:
+        print(json.dumps(rows))
+        return
+    for row in rows:
+        ours, peer, unit = row["ours"], row["peer"], row["unit"]
+        print(f"{row['name']}: {ours:,.6g} {unit}, {ours / peer:,.2f} x {row['peer_name']} ({peer:,.6g})")
