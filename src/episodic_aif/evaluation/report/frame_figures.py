@@ -1,0 +1,182 @@
+"""Figures made of one seed's frames. A rule picks every example, and its caption gives the rule."""
+
+import numpy as np
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from episodic_aif.arena.interface import BASIC_ACTION_NAMES
+from episodic_aif.evaluation.report.measures import EmptyViews, shows_sphere, sphere_share
+from episodic_aif.evaluation.report.style import BLACK, GREY, RED, Picture, new_figure, png_of, show_frames
+from episodic_aif.evaluation.report.training_run import HeldOut, TrainingRun
+from episodic_aif.memory.replay import FREE_ENERGIES
+from episodic_aif.model.pictures import rollout
+
+COLUMNS = 12
+STEPS = 4  # of a rollout that is shown
+EPISODES = 2
+
+
+def _spread(count: int, among: int) -> np.ndarray:
+    """Up to `count` distinct indices at even intervals, from the first to the last."""
+    return np.unique(np.linspace(0, among - 1, count).round().astype(int))
+
+
+def _held(held_out: HeldOut, action: int, length: int) -> np.ndarray | None:
+    """True frames [1 + length, H, W, 3] under one held action: the middle case of those with a sphere."""
+    times, arenas = held_out.stretches(length)
+    held = (held_out.action[times, arenas] == action).all(1)
+    if not held.any():
+        return None
+    times, arenas = times[held], arenas[held, 0]
+    share = sphere_share(held_out.frames[times[:, 0], arenas])
+    row = np.argsort(share, kind="stable")[-(np.count_nonzero(share) // 2) - 1]
+    return np.concatenate(
+        [held_out.frames[times[row, :1], arenas[row]], held_out.next_frames[times[row], arenas[row]]]
+    )
+
+
+def sorted_buffer(run: TrainingRun) -> Picture:
+    frames, free_energies = run.buffer
+    tenth = max(1, len(frames) // 10)
+    orders = np.argsort(free_energies.T, axis=1, kind="stable")  # [3, B]
+    middle = (len(frames) - tenth) // 2
+    groups = {"Lowest tenth": (0, 3), "Middle tenth": (middle, 3), "Highest tenth": (len(frames) - tenth, 7)}
+    figure = new_figure(2.25)
+    panels = figure.subplots(1, len(groups), width_ratios=[count for _, count in groups.values()])
+    for axes, (title, (start, count)) in zip(panels, groups.items(), strict=True):
+        show_frames(
+            axes, frames[orders[:, start + _spread(count, tenth)]], FREE_ENERGIES * (axes is panels[0])
+        )
+        axes.set_title(title)
+    caption = (
+        "Each row sorts the buffer by one free energy, rising to the right, and shows frames at even ranks. "
+        "The thesis found objects at the right of the transition row, and walls at the right of the others."
+    )
+    return Picture("sorted_buffer", "The buffer sorted by each free energy", caption, png_of(figure))
+
+
+def reconstructions(run: TrainingRun) -> Picture:
+    frames = run.held_out.frames.reshape(-1, *run.held_out.frames.shape[2:])
+    share = sphere_share(frames)
+    order = np.argsort(-share, kind="stable")[: max(COLUMNS, np.count_nonzero(share) + 1)]
+    shown = frames[order[_spread(COLUMNS, len(order))]]
+    no_steps = np.zeros((len(shown), 0), int)
+    rows = {"true": shown} | {
+        name: rollout(run.models[name], shown, no_steps)[:, 0] for name in ("online", "PRB")
+    }
+    figure = new_figure(2.25)
+    show_frames(figure.subplots(), np.stack(list(rows.values())), list(rows))
+    caption = (
+        "Held-out frames at even ranks, from the most sphere in view to none. Look for spheres that a model "
+        "drops or recolours, the small ones above all: an agent cannot steer at what it cannot decode."
+    )
+    return Picture("reconstructions", "Reconstructions, online against PRB", caption, png_of(figure))
+
+
+def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int, step: str) -> bytes | None:
+    """For each action, true frames `stride` decisions apart above each model's mean rollout."""
+    stretches = {
+        action: _held(run.held_out, action, STEPS * stride) for action in range(len(BASIC_ACTION_NAMES))
+    }
+    found = {action: frames[::stride] for action, frames in stretches.items() if frames is not None}
+    if not found:
+        return None
+    figure = new_figure(0.65 + 0.55 * (1 + len(models)))
+    panels = figure.subplots(1, len(found), squeeze=False)[0]
+    for axes, (action, true) in zip(panels, found.items(), strict=True):
+        imagined = [rollout(run.models[name], true[:1], np.full((1, STEPS), action))[0] for name in models]
+        columns = ["start", *(f"{step} {number + 1}" for number in range(STEPS))]
+        show_frames(axes, np.stack([true, *imagined]), ("true", *models) * (axes is panels[0]), columns)
+        axes.set_title(BASIC_ACTION_NAMES[action].capitalize())
+    return png_of(figure)
+
+
+def one_step_rollouts(run: TrainingRun) -> Picture | None:
+    png = _beside_truth(run, ("online", "PRB"), 1, "step")
+    caption = (
+        "Held-out stretches of one action, and each model's mean prediction from the first frame alone. Each "
+        "start is the median, by sphere pixels, of those that show a sphere. A sphere should grow under "
+        "forward, and slide the other way under a turn."
+    )
+    return Picture("rollouts", "One-step rollouts, online against PRB", caption, png) if png else None
+
+
+def tem_rollouts(run: TrainingRun) -> Picture | None:
+    gaps = run.trace.jumps()[0]
+    usual = round(gaps.mean()) if len(gaps) else 1
+    actions = range(len(BASIC_ACTION_NAMES))
+    stride = next(
+        (
+            stride
+            for stride in range(usual, 1, -1)
+            if all(_held(run.held_out, action, STEPS * stride) is not None for action in actions)
+        ),
+        1,
+    )
+    png = _beside_truth(run, ("TEM", "PRB"), stride, "step")
+    caption = (
+        f"A TEM step is a jump to the next memory, of no fixed length: {usual} decisions on average. The "
+        f"true frames are {stride} apart, and the PRB model's steps 1 apart. Starts are picked as for the "
+        "one-step rollouts. Look for three actions that stay distinct, and for jumps that outrun the steps."
+    )
+    return Picture("tem_rollouts", "TEM rollouts beside the true frames", caption, png) if png else None
+
+
+def sub_sequences(run: TrainingRun) -> Picture | None:
+    trace = run.trace
+    numbers, lengths = np.unique(trace.episode[trace.filmed], return_counts=True)
+    if not len(numbers):
+        return None
+    by_length = numbers[np.argsort(lengths, kind="stable")]
+    shown = by_length[np.unique(np.arange(1, EPISODES + 1) * len(numbers) // (EPISODES + 1))]
+    figure = new_figure(2.2 * len(shown))
+    panels = figure.subplots(2 * len(shown), height_ratios=[1.3, 1] * len(shown))
+    for chart, strip, number in zip(panels[::2], panels[1::2], shown, strict=True):
+        film = trace.episode[trace.filmed] == number
+        states = trace.filmed[film]
+        surprise, memories = trace.surprise[states], np.flatnonzero(trace.is_memory[states])
+        pictured = memories[_spread(COLUMNS, len(memories))]
+        chart.plot(surprise, color=GREY, linewidth=1, label="every decision")
+        height = np.nan_to_num(surprise)
+        chart.plot(memories, height[memories], "o", color=RED, markersize=3.5, label="memory", clip_on=False)
+        ring = {"color": BLACK, "markerfacecolor": "none", "markersize": 7, "markeredgewidth": 0.7}
+        chart.plot(pictured, height[pictured], "o", label="shown below", clip_on=False, **ring)
+        chart.set(title=f"{len(memories)} memories in {len(states) - 1} decisions", ylim=0)
+        chart.set(ylabel="transition KL\n(nats)")
+        chart.xaxis.set_major_locator(MaxNLocator(integer=True))
+        frames = np.full((1, COLUMNS, *trace.frames.shape[1:]), 255, np.uint8)
+        frames[0, : len(pictured)] = trace.frames[film][pictured]
+        show_frames(strip, frames, columns=[f"at {time}" for time in pictured])
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    caption = (
+        "Filmed episodes at even ranks by length: the surprise at each decision, and the memories that it "
+        "made. The first frame always makes one. Memories should crowd where a sphere comes into view or "
+        "looms, and thin out in empty space."
+    )
+    return Picture("sub_sequences", "Sub-sequences over their episodes", caption, png_of(figure))
+
+
+def imagined_objects(views: EmptyViews | None) -> Picture | None:
+    if views is None:
+        return None
+    gained = views.gained["TEM"][:, 0]
+    shown = np.r_[np.flatnonzero(gained)[:3], np.flatnonzero(~gained)][:4]
+    figure = new_figure(1.05 + 1.1 * 2 * ((len(shown) + 1) // 2) - 0.5)
+    panels = figure.subplots((len(shown) + 1) // 2, 2, squeeze=False)
+    for axes in panels.flat[len(shown) :]:
+        axes.set_axis_off()
+    for axes, row in zip(panels.flat, shown, strict=False):
+        frames = np.stack([each[row] for each in views.frames.values()])
+        actions = [BASIC_ACTION_NAMES[action] for action in views.actions[row]]
+        show_frames(axes, frames, list(views.frames), ["start", *actions])
+        for line, column in np.argwhere(shows_sphere(frames)):
+            outline = Rectangle(
+                (column - 0.46, line - 0.46), 0.92, 0.92, fill=False, color=BLACK, linewidth=1.8
+            )
+            axes.add_patch(outline)
+    caption = (
+        "Rollouts drawn from empty held-out views, under the actions that truly followed. A black outline "
+        "marks a frame in which a sphere was detected. Shown first are up to three in which TEM gained one, "
+        "then others, so these are examples: the rates are in the table."
+    )
+    return Picture("imagined_objects", "Imagined objects", caption, png_of(figure))

@@ -1,0 +1,100 @@
+"""Figures of what the agents scored."""
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from episodic_aif.arena.interface import COLOURS
+from episodic_aif.evaluation.report.scores import YARDSTICKS, Scores
+from episodic_aif.evaluation.report.style import (
+    Picture,
+    agent_colours,
+    new_figure,
+    plot_seeds,
+    png_of,
+)
+from episodic_aif.evaluation.statistics import interquartile_mean
+
+
+def reward_curves(scores: Scores) -> Picture:
+    colours = agent_colours(scores.agents())
+    figure = new_figure(3.5)
+    everyone, learners = figure.subplots(1, 2)
+    for agent, colour in colours.items():
+        for axes in (everyone,) if agent == "follower" else (everyone, learners):
+            plot_seeds(
+                axes, *scores.reward_curves(agent), colour, agent, "--" if agent in YARDSTICKS else "-"
+            )
+    everyone.set(title="All agents", ylabel="cumulative reward")
+    learners.set(title="Without the scripted follower")
+    for axes in (everyone, learners):
+        axes.set_xlabel("arena steps")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        axes.grid(axis="y", color="0.92")
+    figure.legend(*everyone.get_legend_handles_labels(), loc="outside right center")
+    caption = (
+        "Trained agents on the random suite; nothing is learned here, so the slope is the skill. Lines are "
+        "interquartile means, and bands run from the worst seed to the best. Compare prb-mpc with "
+        "online-mpc (C1), and tem-mcts with prb-mcts (C3) and prb-mpc (C4)."
+    )
+    return Picture("reward_curves", "Reward against steps", caption, png_of(figure))
+
+
+def counts_by_colour(scores: Scores) -> Picture:
+    colours = agent_colours(scores.agents())
+    figure = new_figure(1.0 + 0.3 * len(colours))
+    panels = figure.subplots(1, len(COLOURS), sharey=True)
+    for axes, sphere in zip(panels, COLOURS, strict=True):
+        most = 1
+        for row, (agent, colour) in enumerate(colours.items()):
+            counts = [run[sphere] for run in scores.runs(agent).values()]
+            middle, most = interquartile_mean(counts), max(most, *counts)
+            axes.barh(row, middle, color=colour, height=0.7)
+            if len(counts) > 1:
+                axes.scatter(counts, [row] * len(counts), s=12, c="white", edgecolors="black", linewidths=0.6)
+            beside = {"xytext": (5, 0), "textcoords": "offset points", "va": "center", "size": 8.5}
+            axes.annotate(f"{middle:,.0f}", (max(counts), row), **beside)
+        axes.set(title=sphere.capitalize(), xlabel="spheres eaten", xlim=(0, 1.22 * most))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.tick_params(axis="y", length=0)
+    panels[0].set_yticks(range(len(colours)), list(colours))
+    panels[0].invert_yaxis()
+    caption = (
+        "On the random suite. Bars and numbers are interquartile means, dots are seeds, and each panel has "
+        "its own scale. Read reds against the other two: an agent that roams more meets more of all three."
+    )
+    return Picture("counts_by_colour", "Spheres eaten, by colour", caption, png_of(figure))
+
+
+def map_table(scores: Scores) -> Picture | None:
+    agents = scores.agents("maps")
+    if not agents:
+        return None
+    runs = [list(scores.runs(agent, "maps").values()) for agent in agents]
+    maps = list(runs[0][0]["maps"])
+    rates = np.array([np.mean([[run["maps"][key] for key in maps] for run in own], axis=0) for own in runs])
+    tasks, _, variants = zip(*(key.partition("/") for key in maps), strict=True)
+
+    figure = new_figure(0.9 + 0.32 * len(agents))
+    axes = figure.subplots()
+    axes.imshow(rates, cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
+    for (row, column), rate in np.ndenumerate(rates):
+        shade = "white" if rate > 0.6 else "black"
+        axes.text(column, row, f"{100 * rate:.0f}", ha="center", va="center", size=8.5, color=shade)
+    axes.set_yticks(range(len(agents)), agents)
+    axes.set_xticks(range(len(maps)), variants)
+    columns = {task: np.flatnonzero(np.array(tasks) == task) for task in tasks}
+    heading = axes.secondary_xaxis("top")
+    heading.set_xticks([each.mean() for each in columns.values()], list(columns), size=9)
+    for each in list(columns.values())[1:]:
+        axes.axvline(each[0] - 0.5, color="white", linewidth=4)
+    for part in (axes, heading):
+        part.tick_params(length=0)
+        part.spines[:].set_visible(False)
+    caption = (
+        "The percentage of trials passed, over all seeds. The thesis's layouts are lost, so these maps are "
+        "rebuilt from its table of sizes and distances. The exploration maps begin with the sphere out of "
+        "view: that is where planning over memories should show (C7)."
+    )
+    return Picture("maps", "Configuration maps", caption, png_of(figure))

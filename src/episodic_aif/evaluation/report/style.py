@@ -1,0 +1,92 @@
+"""The look that all the report's figures share."""
+
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from typing import NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from episodic_aif.evaluation.statistics import interquartile_mean
+
+WIDTH = 9.0  # inches
+DPI = 150
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+ORANGE, SKY, GREEN, BLUE, RED, PURPLE = "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7"
+GREY, BLACK = "#999999", "#222222"
+MODEL_COLOURS = {"online": ORANGE, "PRB": BLUE, "TEM": RED}
+_AGENT_COLOURS = {
+    "online-mpc": ORANGE,
+    "prb-mpc": BLUE,
+    "prb-mcts": SKY,
+    "tem-mcts": RED,
+    "tem-value": GREEN,
+    "random": GREY,
+    "follower": BLACK,
+}
+_SPARE_COLOURS = (PURPLE, "#332288", "#999933", "#882255", "#44AA99")  # the rest are Paul Tol's
+
+
+class Picture(NamedTuple):
+    name: str  # of its file
+    title: str
+    caption: str
+    png: bytes
+
+
+@contextmanager
+def report_style() -> Iterator[None]:
+    """Matplotlib's defaults with these changes, whatever the user's matplotlibrc says."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rc("font", size=9.5)
+        matplotlib.rc("axes", titlesize=10, titleweight="bold", titlelocation="left", axisbelow=True)
+        matplotlib.rc("axes.spines", top=False, right=False)
+        matplotlib.rc("legend", frameon=False)
+        matplotlib.rc("text", parse_math=False)  # a dollar sign in a name stays one
+        yield
+
+
+def new_figure(height: float) -> Figure:
+    return Figure(figsize=(WIDTH, height), dpi=DPI, layout="constrained")
+
+
+def png_of(figure: Figure) -> bytes:
+    """With 256 colours, which makes the page a third of the size."""
+    drawn, packed = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="png", pil_kwargs={"compress_level": 0})
+    image = Image.open(drawn).convert("RGB")
+    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(packed, "png")
+    return packed.getvalue()
+
+
+def agent_colours(agents: Sequence[str]) -> dict[str, str]:
+    spare = cycle(_SPARE_COLOURS)
+    return {agent: _AGENT_COLOURS.get(agent) or next(spare) for agent in agents}
+
+
+def plot_seeds(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, label: str, line: str = "-") -> None:
+    """The interquartile mean of y [seeds, T], in a band from the lowest seed to the highest."""
+    if len(y) > 1:
+        axes.fill_between(x, y.min(0), y.max(0), color=colour, alpha=0.15, linewidth=0)
+    marker = "o" if len(x) <= 12 else ""
+    axes.plot(x, interquartile_mean(y), line, color=colour, label=label, marker=marker, markersize=3.5)
+
+
+def show_frames(
+    axes: Axes, frames: np.ndarray, rows: Sequence[str] = (), columns: Sequence[str] = ()
+) -> None:
+    """A labelled grid, uint8 [rows, columns, H, W, 3]. It is one image: an axes for each frame is slow."""
+    edge = max(1, frames.shape[2] // 32)
+    framed = np.pad(frames, [(0, 0), (0, 0), (edge, edge), (edge, edge), (0, 0)], constant_values=255)
+    grid = np.concatenate(np.concatenate(framed, axis=1), axis=1)
+    axes.imshow(grid, extent=(-0.5, frames.shape[1] - 0.5, len(frames) - 0.5, -0.5), interpolation="nearest")
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set_xticks(range(len(columns)), columns)
+    axes.tick_params(length=0, labelsize=8.5)
+    axes.spines[:].set_visible(False)

@@ -1,0 +1,127 @@
+"""Charts of the buffer, the memories and the fitted G, over all seeds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from episodic_aif.evaluation.report.measures import Measures
+from episodic_aif.evaluation.report.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    MODEL_COLOURS,
+    PURPLE,
+    RED,
+    Picture,
+    new_figure,
+    plot_seeds,
+    png_of,
+)
+from episodic_aif.evaluation.statistics import interquartile_mean
+from episodic_aif.memory.replay import FREE_ENERGIES
+
+G_TERMS = ("total", "extrinsic", "state_information", "parameter_information")
+
+
+def logged(measures: Sequence[Measures], model: str, key: str) -> tuple[np.ndarray, np.ndarray]:
+    """The updates [T] at which every seed logged a finite value, and those values [seeds, T]."""
+    series = [
+        {
+            row["update"]: row[key]
+            for row in each.histories.get(model, ())
+            if np.isfinite(row.get(key, np.nan))
+        }
+        for each in measures
+    ]
+    updates = sorted(set.intersection(*map(set, series)))
+    return np.array(updates), np.array([[own[update] for update in updates] for own in series])
+
+
+def spheres_by_priority(measures: Sequence[Measures]) -> Picture | None:
+    shares = np.array([each.sphere_shares for each in measures if each.sphere_shares is not None])
+    if not len(shares):
+        return None
+    whole = interquartile_mean([each.buffer_share for each in measures if each.buffer_share is not None])
+    figure = new_figure(2.9)
+    axes, tenths = figure.subplots(), np.arange(1, 11)
+    for row, (name, colour) in enumerate(zip(FREE_ENERGIES, (GREEN, BLUE, PURPLE), strict=True)):
+        plot_seeds(axes, tenths, shares[:, row], colour, name)
+    axes.axhline(float(whole), color=GREY, linestyle="--", label="whole buffer")
+    axes.set(xlabel="tenth of the buffer, from the lowest free energy to the highest", xticks=tenths)
+    axes.set(ylabel="share of sphere pixels", ylim=0)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside right center")
+    caption = (
+        "C2 reads the right-hand end: it needs transition above the dashed line there, and the other two "
+        "below it. Where model.rarity_exponent is above 0, the autoencoder's free energy weighs rare "
+        "colours more, which the thesis's did not."
+    )
+    return Picture("spheres_by_priority", "What each priority picks", caption, png_of(figure))
+
+
+def drawn_batch(measures: Sequence[Measures]) -> Picture | None:
+    if not len(logged(measures, "PRB", "replay/drawn_batch")[0]):
+        return None
+    figure = new_figure(2.7)
+    axes = figure.subplots()
+    plot_seeds(axes, *logged(measures, "PRB", "replay/drawn_batch"), BLUE, "drawn batch")
+    plot_seeds(axes, *logged(measures, "PRB", "replay/whole_buffer"), GREY, "whole buffer", "--")
+    axes.set(xlabel="update", ylabel="mean free energy (nats)", ylim=0)
+    figure.legend(loc="outside right center")
+    caption = (
+        "The stored free energy that sets the priorities. The gap between the lines is what prioritising "
+        "does: with uniform replay they would meet."
+    )
+    return Picture("drawn_batch", "A drawn batch against the whole buffer", caption, png_of(figure))
+
+
+def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
+    gaps = np.concatenate([each.gaps for each in measures])
+    distances = np.concatenate([each.distances for each in measures])
+    if not len(gaps):
+        return None
+    known = np.flatnonzero(np.isfinite(distances))
+    figure = new_figure(2.8)
+    histogram, *trend = figure.subplots(1, 1 + (len(known) >= 10), squeeze=False)[0]
+    edges = np.arange(0.5, gaps.max() + 1)
+    histogram.stairs(np.histogram(gaps, edges)[0] / len(gaps), edges, fill=True, color=RED)
+    histogram.set(title="Gaps", xlabel="decisions until the next memory", ylabel="share of memories")
+    histogram.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    histogram.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for axes in trend:
+        groups = np.array_split(known[np.argsort(distances[known], kind="stable")], 10)
+        x = [np.median(distances[group]) for group in groups]
+        lower, upper = np.transpose([np.quantile(gaps[group], [0.25, 0.75]) for group in groups])
+        axes.fill_between(x, lower, upper, color=RED, alpha=0.15, linewidth=0)
+        axes.plot(x, [gaps[group].mean() for group in groups], "o-", color=RED, markersize=3.5)
+        axes.set(title="Gap against distance", xlabel="distance to the nearest sphere (arena units)")
+        axes.set(ylabel="decisions until the next memory", ylim=0)
+    caption = "The memories of all seeds. If most gaps are 1, the TEM model has no longer timescale to learn."
+    if trend:
+        caption += (
+            " On the right, the mean gap and its middle half in each tenth by distance: C5 expects a rise."
+        )
+    return Picture("memory_gaps", "How far apart memories lie", caption, png_of(figure))
+
+
+def fitted_g(measures: Sequence[Measures]) -> Picture | None:
+    models = [model for model in MODEL_COLOURS if len(logged(measures, model, "fitted_G/total_rmse")[0])]
+    if not models:
+        return None
+    figure = new_figure(2.8)
+    panels = figure.subplots(1, len(G_TERMS))
+    for axes, term in zip(panels, G_TERMS, strict=True):
+        for model in models:
+            plot_seeds(axes, *logged(measures, model, f"fitted_G/{term}_rmse"), MODEL_COLOURS[model], model)
+        axes.set_title(term.replace("_", " ").capitalize(), size=9)
+        axes.set(xlabel="update", ylim=0)
+        axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+    panels[0].set_ylabel("root mean square error (nats)")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=len(models))
+    caption = (
+        "The agents plan with a network fitted to the exact G. Each point is its error on fresh samples "
+        "just before a refit, so it includes the model's drift since the last one and the Monte Carlo "
+        "noise of the exact G. The last point is the final fit, with which the agents are evaluated."
+    )
+    return Picture("fitted_g", "Error of the fitted G", caption, png_of(figure))
