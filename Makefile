@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study pipelines
+.PHONY: setup repro test test-slow lint study tuning pipelines
 
 setup: $(READY)
 
@@ -43,6 +43,13 @@ study: $(READY)
 	cd pipelines/study && $(EAIF) run --workers 2
 	rm -rf results/figures
 	cp -R pipelines/study/outputs/report/. results/
+
+# The published study of settings, then its best against the defaults on the five seeds of `study`.
+tuning: $(READY)
+	cd pipelines/tune && $(EAIF) run --workers 2
+	cd pipelines/study && $(EAIF) compare ../tune/outputs/tune/best.yaml --workers 2
+	mkdir -p results/tuning
+	cp pipelines/tune/outputs/tune/* pipelines/study/outputs/compare/* results/tuning/
 
 # Rewrites every dvc.yaml and params.yaml, and docs/settings.md, from the code.
 pipelines: $(READY)

@@ -243,6 +243,41 @@ discrete:
       # Rate of the prior on the precision tau.
       rate: 4.0
 
+# Read by `eaif tune`.
+tune:
+  # The agent whose reward on the random suite is maximised.
+  agent: "tem-mcts"
+  # Trials in the study, counting those that are done.
+  trials: 20
+  # Trials that are proposed together, and so the most that can run at once.
+  batch: 4
+  # Trials drawn at random before TPE takes over.
+  random_trials: 8
+  # Seed of the proposals.
+  sampler_seed: 0
+  # A trial trains the agent once for each. None may be among the project's `seeds`.
+  seeds: [1000]
+  # Sets of validation arenas that each trained agent plays, each for `evaluate.steps`.
+  rounds: 2
+  # After each round, stop a trial that is below the median of the earlier batches.
+  prune: true
+  # Changes that make a trial cheap. They are left out of the best settings.
+  budget:
+    pretrain.updates: 1500
+    accumulate.steps: 40000
+    train_tem.updates: 600
+    evaluate.steps: 20000
+  # Changes that every trial has. They are part of the best settings.
+  fixed:
+    tem_mcts.habit_shortcut: true
+  # What is searched: any setting, with `low`, `high` and perhaps `log`, or with `choices`.
+  space:
+    replay.alpha: {"low": 0.0, "high": 1.5}
+    replay.beta: {"low": 0.0, "high": 1.0}
+    accumulate.memory.threshold: {"low": 2.0, "high": 80.0, "log": true}
+    accumulate.memory.decay: {"low": 0.4, "high": 1.0}
+    tem_mcts.decision_threshold: {"low": 0.4, "high": 1.0}
+
 # Changing these reruns nothing.
 runtime:
   # Where the networks run. `auto` takes a CUDA GPU if there is one.

@@ -16,6 +16,7 @@ from episodic_aif.model.settings import ExpectedFreeEnergySettings, ModelSetting
 from episodic_aif.planning.mcts import MCTSSettings
 from episodic_aif.planning.mpc import MPCSettings
 from episodic_aif.settings import Settings
+from episodic_aif.stages.tuning.settings import TuneSettings
 from episodic_aif.training.settings import (
     AccumulateSettings,
     ArenaSettings,
@@ -79,6 +80,8 @@ class Params(Settings):
     evaluate: EvaluateSettings = EvaluateSettings()
     report: ReportSettings = ReportSettings()
     discrete: DiscreteSettings = DiscreteSettings()
+    tune: TuneSettings = TuneSettings()
+    """Read by `eaif tune`."""
     runtime: RuntimeSettings = RuntimeSettings()
     """Changing these reruns nothing."""
 
@@ -163,5 +166,8 @@ def _lines(settings: Settings, indent: str) -> Iterator[str]:
         if isinstance(value, Settings):
             yield f"{indent}{name}:"
             yield from _lines(value, indent + "  ")
+        elif isinstance(value, dict) and value:
+            yield f"{indent}{name}:"
+            yield from (f"{indent}  {key}: {json.dumps(entry)}" for key, entry in plain[name].items())
         else:
             yield f"{indent}{name}: {json.dumps(plain[name], ensure_ascii=False)}"

@@ -13,6 +13,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import STAGES, code_of
 from episodic_aif.stages.params import Params, load_params, render_params
+from episodic_aif.stages.tuning.chain import sections_read, stages_of
 from episodic_aif.stages.workers import PACKAGE, Workers
 
 IGNORED = ("outputs/", "checkpoints/", "studies/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
@@ -40,7 +41,27 @@ def render_pipeline(package: str) -> str:
             "outs": [f"outputs/{name}"] + ["outputs/agents"] * (name == "evaluate"),
         }
     metrics = ["outputs/report/metrics.json", "outputs/discrete/metrics.json"]
-    content = {"vars": [{"package": package}], "stages": stages, "metrics": metrics, "plots": PLOTS}
+    return _render(package, stages, metrics, PLOTS)
+
+
+def render_tuning_pipeline(package: str, agent: str) -> str:
+    """A dvc.yaml whose one stage is the study."""
+    stages = stages_of(agent)
+    sections = set().union(*(sections_read(stage, agent) for stage in stages))
+    code = {"stages/tuning"}.union(*map(code_of, stages))
+    outermost = sorted(path for path in code if path.rpartition("/")[0] not in code)
+    tune = {
+        "cmd": "eaif tune",
+        "params": ["tune", *sorted(sections)],
+        "deps": [f"${{package}}/{path}" for path in outermost],
+        "outs": ["outputs/tune"],
+    }
+    plots = ["outputs/tune/history.png", "outputs/tune/importance.png"]
+    return _render(package, {"tune": tune}, ["outputs/tune/metrics.json"], plots)
+
+
+def _render(package: str, stages: dict[str, Any], metrics: list[str], plots: Sequence[Any]) -> str:
+    content = {"vars": [{"package": package}], "stages": stages, "metrics": metrics, "plots": plots}
     heading = (
         "# `package` is where the source of episodic_aif lies: a stage reruns when its part of it changes.\n"
     )

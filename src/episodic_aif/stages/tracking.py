@@ -115,7 +115,7 @@ class Tracker:
             with suppress(UserError):
                 run.end("FAILED" if isinstance(error, Exception) else "KILLED")
             raise
-        run.end("FINISHED")
+        run.end(run.outcome)
 
 
 class Run:
@@ -123,6 +123,7 @@ class Run:
 
     def __init__(self, uri: str, identifier: str, prefix: str = "") -> None:
         self.uri, self.id, self.prefix = uri, identifier, prefix
+        self.outcome = "FINISHED"  # unless an exception ends it
         with _reaching(uri):
             self.client = _client(uri)
             self._logged = {

@@ -1,0 +1,1 @@
+"""Searching for better settings with Optuna, and checking them on fresh seeds."""

@@ -1,0 +1,40 @@
+"""A file of changed settings, such as a study's best.yaml, and writing it into params.yaml."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from episodic_aif import storage
+from episodic_aif.stages.params import flatten, load_params
+from episodic_aif.yaml_source import read_mapping
+
+
+def read_changes(file: Path) -> dict[str, Any]:
+    """By dotted key. The file may nest its keys, as params.yaml does."""
+    return flatten(read_mapping(file)[0])
+
+
+def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
+    """Keeps the comments and the layout. Returns the old and the new value of whatever changed."""
+    params = load_params(params_file)
+    old = flatten(params.model_dump(mode="json"))
+    new = flatten(params.changed(read_changes(file), f"{file}:").model_dump(mode="json"))
+    changes = {key: value for key, value in read_changes(file).items() if new.get(key) != old.get(key)}
+
+    editor = YAML()
+    editor.preserve_quotes, editor.width = True, 10_000
+    editor.representer.add_representer(
+        type(None), lambda representer, _: representer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    content = editor.load(params_file)
+    for key, value in changes.items():
+        *parents, last = key.split(".")
+        section = content
+        for parent in parents:
+            section = section.setdefault(parent, {})
+        section[last] = value
+    editor.dump(content, text := io.StringIO())
+    storage.write_text(params_file.resolve(), text.getvalue())
+    return {key: (old.get(key), value) for key, value in changes.items()}

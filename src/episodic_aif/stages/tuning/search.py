@@ -1,0 +1,122 @@
+"""What Optuna decides: the next trials, and whether to stop one early.
+
+Both follow from the earlier batches alone, so neither a restart nor the number of workers changes them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+from episodic_aif.errors import UserError
+from episodic_aif.seeds import derive
+from episodic_aif.stages.catalogue import code_of
+from episodic_aif.stages.jobs import digest_of
+from episodic_aif.stages.params import Params, flatten
+from episodic_aif.stages.tuning.chain import sections_read, stages_of, stages_touched
+from episodic_aif.stages.tuning.settings import Dimension
+from episodic_aif.stages.workers import PACKAGE
+
+TRIALS_BEFORE_PRUNING = 3  # complete ones: the median of fewer says little
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    settings: dict[str, Any]
+    state: Literal["complete", "pruned", "failed"]
+    means: list[float] = field(default_factory=list)  # of the reward per 100,000 steps, after each round
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Search:
+    params: Params
+
+    def check(self) -> None:
+        tune = self.params.tune
+        stages_of(tune.agent)
+        if shared := sorted(set(tune.seeds) & set(self.params.seeds)):
+            raise UserError(
+                f"tune.seeds and seeds both hold {shared[0]}: tuning may not use evaluation seeds"
+            )
+        if len(set(tune.seeds)) < len(tune.seeds):
+            raise UserError("tune.seeds: a seed is listed twice")
+        base = self.base
+        for key, dimension in tune.space.items():
+            for value in dimension.choices or (dimension.low, dimension.high):
+                base.changed({key: value}, "tune.space:")
+            if not stages_touched(tune.agent, [key]):
+                raise UserError(f"tune.space: {key} has no effect on {tune.agent}")
+
+    @cached_property
+    def base(self) -> Params:
+        """What every trial starts from. The objective is the random suite's, so no maps are played."""
+        tune = self.params.tune
+        cheap = self.params.changed(tune.budget, "tune.budget:").changed(tune.fixed, "tune.fixed:")
+        return cheap.changed({"evaluate.map_trials": 0})
+
+    @cached_property
+    def constants(self) -> dict[str, Any]:
+        """Every setting that shapes the trials and is the same for all of them."""
+        tune = self.params.tune
+        sections = set().union(*(sections_read(stage, tune.agent) for stage in stages_of(tune.agent)))
+        shared = flatten(self.base.model_dump(mode="json", include=sections))
+        own = flatten(tune.model_dump(mode="json", exclude={"trials", "budget", "fixed"}), "tune.")
+        return {key: value for key, value in shared.items() if key not in tune.space} | own
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Trials belong together only if this is the same."""
+        code = {path for stage in stages_of(self.params.tune.agent) for path in code_of(stage)}
+        return digest_of(self.constants, [PACKAGE / path for path in sorted(code)])
+
+    def propose(self, earlier: Sequence[Trial]) -> list[dict[str, Any]]:
+        """The settings of the next batch."""
+        study = self.study(earlier)
+        return [study.ask(self._distributions).params for _ in range(self.params.tune.batch)]
+
+    def should_prune(self, earlier: Sequence[Trial], means: Sequence[float]) -> bool:
+        trial = self.study(earlier).ask()
+        trial.report(means[-1], len(means) - 1)
+        return self.params.tune.prune and trial.should_prune()
+
+    def study(self, trials: Sequence[Trial]) -> optuna.Study:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        tune, states = self.params.tune, optuna.trial.TrialState
+        seed = derive(tune.sampler_seed, "proposals", len(trials)) % 2**32  # or each batch would repeat
+        study = optuna.create_study(
+            direction="maximize",
+            sampler=optuna.samplers.TPESampler(n_startup_trials=tune.random_trials, seed=seed),
+            pruner=optuna.pruners.MedianPruner(n_startup_trials=TRIALS_BEFORE_PRUNING),
+        )
+        study.add_trials(
+            optuna.trial.create_trial(
+                state=states.FAIL if trial.state == "failed" else states[trial.state.upper()],
+                value=None if trial.state == "failed" else trial.means[-1],
+                params=trial.settings,
+                distributions=self._distributions,
+                intermediate_values=dict(enumerate(trial.means)),
+            )
+            for trial in trials
+        )
+        return study
+
+    @cached_property
+    def _distributions(self) -> dict[str, BaseDistribution]:
+        space = self.params.tune.space
+        return {key: self._distribution(key, space[key]) for key in sorted(space)}
+
+    def _distribution(self, key: str, dimension: Dimension) -> BaseDistribution:
+        if dimension.low is None or dimension.high is None:
+            return CategoricalDistribution(dimension.choices)
+        # The setting's own type says whether it is a whole number.
+        low = flatten(self.base.changed({key: dimension.low}).model_dump())[key]
+        if isinstance(low, bool):
+            return CategoricalDistribution((False, True))
+        if isinstance(low, int):
+            return IntDistribution(low, int(dimension.high), log=dimension.log)
+        return FloatDistribution(dimension.low, dimension.high, log=dimension.log)
