@@ -5,7 +5,7 @@ arena:
   # Width and height of a frame.
   resolution: 32
   # Arena steps for which each decision is held.
-  action_repeat: 2
+  action_repeat: 4
   # Arenas that gather training data at once. With a Unity player, each is a process.
   side_by_side: 10
   # Path of a Unity player to use in place of the embedded arena.
@@ -13,9 +13,9 @@ arena:
 
 collect:
   # Steps of random actions that both arms of pre-training learn from first.
-  warm_up_steps: 1000
+  warm_up_steps: 2000
   # Steps of random actions that nothing learns from.
-  held_out_steps: 600
+  held_out_steps: 1200
   # A random action is held for up to this many decisions, so that the agent gets somewhere.
   longest_hold: 8
 
@@ -54,7 +54,7 @@ expected_free_energy:
   # Plan with a small network fitted to the exact G, which spares decoding every imagined state.
   fitted: true
   preference:
-    # `colours` scores how much of each sphere colour is in view; `image` is one green sphere that fills it.
+    # `colours` scores how much of each colour is in view; `image` is a green sphere that fills it.
     kind: "colours"
     # Weight of green in the `colours` preference.
     green: 1.0
@@ -63,8 +63,8 @@ expected_free_energy:
     # Weight of red.
     red: -1.0
     # Standard deviation of each colour's component, with channels from 0 to 1.
-    tolerance: 0.12
-    # Pixels count less away from the middle column: the standard deviation, in frame widths. Null is none.
+    tolerance: 0.07
+    # Pixels fade from the middle column with this standard deviation, in frame widths. Null: no fading.
     focus: 0.15
   fit:
     # Updates of the model between refits.
@@ -80,7 +80,7 @@ mpc:
   # How many times a policy repeats its action.
   horizon: 5
   # Gamma in P(policy) = softmax(-gamma G).
-  precision: 4.0
+  precision: 1.0
   # Draw the action from P(a). Off, the best one is taken.
   sample_action: true
 
@@ -112,10 +112,12 @@ replay:
 
 accumulate:
   # Arena steps for which `prb-mpc` acts while memories form.
-  steps: 2000
+  steps: 4000
+  # Replaces `mpc.precision` here. A low one lets the bank see what poor actions lead to, too.
+  precision: 0.2
   memory:
     # A step whose transition KL passes this many nats becomes a memory.
-    threshold: 20.0
+    threshold: 15.0
     # Multiplies the threshold at each decision that makes no memory. 1 keeps it fixed.
     decay: 0.7
 
@@ -142,13 +144,12 @@ mcts:
   # Steps of the habit's rollout beyond a leaf.
   depth: 1
   # The most steps that a path and its rollout may take together. Null sets no limit.
-  horizon: null
+  horizon: 3
   # c in eq. 25, the weight of the habit's bonus for rarely tried actions.
   exploration: 0.1
-  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1].
-  sharpness: 4.0
-  # How much of the chosen path the agent follows before it plans again. Null is all of it.
-  steps_carried_out: null
+  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1]. Higher finds the
+  # best path more surely, but an agent that always takes it dithers.
+  sharpness: 1.0
   # Take the habit's best action without a search when it passes the decision threshold.
   habit_shortcut: false
   # T_dec, the probability that the habit needs for its shortcut.
@@ -161,13 +162,12 @@ tem_mcts:
   # Jumps of the habit's rollout beyond a leaf.
   depth: 1
   # The most steps that a path and its rollout may take together. Null sets no limit.
-  horizon: null
+  horizon: 3
   # c in eq. 25, the weight of the habit's bonus for rarely tried actions.
   exploration: 0.1
-  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1].
-  sharpness: 4.0
-  # How much of the chosen path the agent follows before it plans again. Null is all of it.
-  steps_carried_out: null
+  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1]. Higher finds the
+  # best path more surely, but an agent that always takes it dithers.
+  sharpness: 1.0
   # Take the habit's best action without a search when it passes the decision threshold.
   habit_shortcut: false
   # T_dec, the probability that the habit needs for its shortcut.

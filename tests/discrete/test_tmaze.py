@@ -74,7 +74,7 @@ def search_regrets(left, loops, searches):
     root = at_the_centre(left)
     sequences = np.array(list(itertools.product(range(4), repeat=2)))
     G = roll_out(MAZE, np.tile(root, (16, 1)), sequences)[1].total.reshape(4, 4)
-    settings = MCTSSettings(loops=loops, horizon=2)
+    settings = MCTSSettings(loops=loops, horizon=2, sharpness=4)
     paths = np.concatenate(
         [
             search(
@@ -95,7 +95,7 @@ def test_the_tree_search_finds_the_policy_that_enumeration_does(left):
 
 
 def test_the_tree_search_finds_cue_then_cue_at_an_even_belief():
-    # The rivals are only 0.1 and 0.2 nats behind, and the search samples, so a few settle on one.
+    # The rivals are only 0.1 and 0.2 nats behind, so it takes more loops to tell them apart.
     regrets = search_regrets(0.5, loops=1000, searches=100)
-    assert (regrets < 1e-9).mean() >= 0.9
+    assert regrets.max() < 1e-9
     assert regrets.max() < 0.2

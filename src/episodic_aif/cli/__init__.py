@@ -15,10 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (project.init, project.run, evaluate.evaluate, watch.watch, project.ui, bench.bench):
-    app.command()(command)
-for command in (tune.tune, tune.compare, tune.apply):
-    app.command()(command)
+app.command()(project.init)
+app.command()(project.run)
+app.command()(evaluate.evaluate)
+app.command()(watch.watch)
+app.command()(project.ui)
+app.command()(tune.tune)
+app.command()(tune.compare)
+app.command()(tune.apply)
+app.command()(bench.bench)
 app.command(hidden=True)(project.stage)
 app.add_typer(arena.app, name="arena")
 app.add_typer(discrete.app, name="discrete")

@@ -16,7 +16,7 @@ NO_PARENT = -1
 
 
 class MemorySettings(Settings):
-    threshold: float = Field(20.0, ge=0)
+    threshold: float = Field(15.0, ge=0)
     """A step whose transition KL passes this many nats becomes a memory."""
     decay: float = Field(0.7, gt=0, le=1)
     """Multiplies the threshold at each decision that makes no memory. 1 keeps it fixed."""

@@ -65,7 +65,7 @@ class GenerativeModel(nn.Module):
         self.preference.weights.copy_(make_preference(preference, self.autoencoder.resolution).weights)
 
     def believe(self, state: Tensor, precision: Tensor | None = None) -> Belief:
-        """The start of a rollout from states [B, S], with a zero context and by default the least precision."""
+        """The start of a rollout from states [B, S], with a zero context. The precision defaults to d."""
         if precision is None:
             precision = state.new_full((len(state),), self.settings.top_down_precision.d)
         return Belief(state, state.new_zeros(len(state), self.transition.context_size), precision)

@@ -36,17 +36,17 @@ class ModelSettings(Settings):
 
 class PreferenceSettings(Settings):
     kind: Literal["colours", "image"] = "colours"
-    """`colours` scores how much of each sphere colour is in view; `image` is one green sphere that fills it."""
+    """`colours` scores how much of each colour is in view; `image` is a green sphere that fills it."""
     green: float = 1.0
     """Weight of green in the `colours` preference."""
     yellow: float = 1.0
     """Weight of yellow."""
     red: float = -1.0
     """Weight of red."""
-    tolerance: float = Field(0.12, gt=0)
+    tolerance: float = Field(0.07, gt=0)
     """Standard deviation of each colour's component, with channels from 0 to 1."""
     focus: float | None = Field(0.15, ge=0.01)
-    """Pixels count less away from the middle column: the standard deviation, in frame widths. Null is none."""
+    """Pixels fade from the middle column with this standard deviation, in frame widths. Null: no fading."""
 
 
 class FitSettings(Settings):

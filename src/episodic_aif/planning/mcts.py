@@ -14,14 +14,13 @@ class MCTSSettings(Settings):
     """Rounds of select, expand, roll out and back up. Each adds a node to the tree."""
     depth: int = Field(1, ge=0, le=100)
     """Steps of the habit's rollout beyond a leaf."""
-    horizon: int | None = Field(None, ge=1)
+    horizon: int | None = Field(3, ge=1)
     """The most steps that a path and its rollout may take together. Null sets no limit."""
     exploration: float = Field(0.1, ge=0)
     """c in eq. 25, the weight of the habit's bonus for rarely tried actions."""
-    sharpness: float = Field(4.0, gt=0)
-    """Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1]."""
-    steps_carried_out: int | None = Field(None, ge=1)
-    """How much of the chosen path the agent follows before it plans again. Null is all of it."""
+    sharpness: float = Field(1.0, gt=0)
+    """Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1].
+    Higher finds the best path more surely, but an agent that always takes it dithers."""
     habit_shortcut: bool = False
     """Take the habit's best action without a search when it passes the decision threshold."""
     decision_threshold: float = Field(0.8, ge=0, le=1)
@@ -41,19 +40,18 @@ class _Forest:
         self.step_g = np.zeros(edges)  # G of the edge's own step
         self.habit = np.zeros(edges)  # Q(a|s)
         self.visits = np.ones(edges)  # N(s, a); the expansion is the first
-        self.summed_g = np.zeros(edges)  # over visits: mean G per step, from the edge onwards
+        self.path_g = np.zeros(edges)  # G of the best path known from the edge onwards
+        self.path_steps = np.ones(edges)  # and its length: paths differ in it, so they compare per step
         self.expand(self.trees, 0, root, np.zeros(len(root), int))
 
     def value(self, trees: np.ndarray, node: np.ndarray) -> np.ndarray:
         """-G scaled to [0, 1] among siblings, [B, A], so that c means the same in every model."""
-        mean_g = self.summed_g[trees, node] / self.visits[trees, node]
+        mean_g = self.path_g[trees, node] / self.path_steps[trees, node]
         worst = mean_g.max(-1, keepdims=True)
         return (worst - mean_g) / (worst - mean_g.min(-1, keepdims=True) + 1e-12)
 
-    def expand(
-        self, trees: np.ndarray, node: int, latent: np.ndarray, level: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Try every action and let the habit carry on. Returns the best G [B] and its steps [B]."""
+    def expand(self, trees: np.ndarray, node: int, latent: np.ndarray, level: np.ndarray) -> None:
+        """Try every action from latents [B, L], `level` [B] steps down, and let the habit carry on."""
         actions = self.world.num_actions
         self.habit[trees, node] = self.world.habit(latent)
         latent, step_g = self.world.step(*branch(latent, actions))
@@ -67,9 +65,8 @@ class _Forest:
             action = sample(self.world.habit(latent[going]), self.rng)
             latent[going], step_g = self.world.step(latent[going], action)
             total[going] += step_g
-        total = total.reshape(-1, actions)
-        self.summed_g[trees, node] = total / steps[:, None]
-        return total.min(-1), steps
+        self.path_g[trees, node] = total.reshape(-1, actions)
+        self.path_steps[trees, node] = steps[:, None]
 
     def grow(self, new_node: int) -> None:
         """One loop: walk down each tree, expand the leaf, and back its G up the path."""
@@ -86,19 +83,22 @@ class _Forest:
             child = self.child[trees, node, action]
             trees, node = trees[child != UNEXPANDED], child[child != UNEXPANDED]
 
-        total, steps = np.zeros(count), np.zeros(count)
         if len(trees := self.trees[level < self.horizon]):
             leaf = (trees, leaf_node[trees], leaf_action[trees])
             self.child[leaf] = new_node
-            total[trees], steps[trees] = self.expand(trees, new_node, self.latent[leaf], level[trees])
+            self.expand(trees, new_node, self.latent[leaf], level[trees])
+        for trees, node, action in reversed(path):
+            self.back_up(trees, node, action)
 
-        # Paths differ in length, so they are compared by G per step.
-        for edge in reversed(path):
-            trees = edge[0]
-            total[trees] += self.step_g[edge]
-            steps[trees] += 1
-            self.summed_g[edge] += total[trees] / steps[trees]
-            self.visits[edge] += 1
+    def back_up(self, trees: np.ndarray, node: np.ndarray, action: np.ndarray) -> None:
+        """An edge is worth its best continuation. A mean would blame it for actions that are only tried."""
+        self.visits[trees, node, action] += 1
+        child = self.child[trees, node, action]
+        inner = child != UNEXPANDED
+        trees, child = trees[inner], child[inner]
+        edge, best = (trees, node[inner], action[inner]), (trees, child, self.value(trees, child).argmax(-1))
+        self.path_g[edge] = self.step_g[edge] + self.path_g[best]
+        self.path_steps[edge] = 1 + self.path_steps[best]
 
     def most_visited_path(self, longest: int) -> np.ndarray:
         path = np.full((len(self.trees), longest), NO_ACTION)
@@ -119,7 +119,6 @@ def search(world: World, root: np.ndarray, settings: MCTSSettings, rng: np.rando
     """Plan a path from each of the latents [N, L]."""
     probabilities = world.habit(root).astype(float)
     longest = min(settings.loops, settings.horizon or settings.loops)
-    longest = min(longest, settings.steps_carried_out or longest)
     path = np.full((len(root), longest), NO_ACTION)
     path[:, 0] = probabilities.argmax(-1)
 

@@ -10,7 +10,7 @@ from episodic_aif.settings import Settings
 class MPCSettings(Settings):
     horizon: int = Field(5, ge=1, le=100)
     """How many times a policy repeats its action."""
-    precision: float = Field(4.0, gt=0)
+    precision: float = Field(1.0, gt=0)
     """Gamma in P(policy) = softmax(-gamma G)."""
     sample_action: bool = True
     """Draw the action from P(a). Off, the best one is taken."""

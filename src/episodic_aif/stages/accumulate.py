@@ -15,7 +15,8 @@ from episodic_aif.training.experience import Experience
 
 def accumulate(job: Job, run: Run) -> None:
     params, seed = job.params, derive(job.seed, "training", "accumulate")
-    behaviour = Behaviour(planner=params.mpc, action_repeat=params.arena.action_repeat)
+    planner = params.mpc.model_copy(update={"precision": params.accumulate.precision})
+    behaviour = Behaviour(planner=planner, action_repeat=params.arena.action_repeat)
     model = load_model(job.inputs["pretrain_prb"], job.device())
     agent = PlanningAgent(model, behaviour, np.random.default_rng(seed))
     with closing(Experience(params.arena, derive(seed, "arenas"))) as experience:

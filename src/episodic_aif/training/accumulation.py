@@ -68,7 +68,8 @@ def _cut_into_episodes(
     columns: list[np.ndarray], film: np.ndarray, settings: AccumulateSettings
 ) -> tuple[EpisodicBank, Trace]:
     """Columns are [N, T, ...]; the film is [filmed N, filmed T, before and after, H, W, 3]."""
-    episodes, parts, filmed, frames, states = [], [], [], [], 0
+    episodes: list[Episode] = []
+    parts, filmed, frames, states = [], [], [], 0
     for arena, (before, after, surprise, action, ended, distance) in enumerate(zip(*columns, strict=True)):
         for span in np.split(np.arange(len(action)), np.flatnonzero(ended[:-1]) + 1):
             posterior = np.concatenate([before[span[:1]], after[span]])  # [T + 1, mean and log variance, S]

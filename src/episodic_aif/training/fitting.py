@@ -16,7 +16,7 @@ LEARNING_RATE = 0.002
 
 @torch.no_grad()
 def exact_samples(model: GenerativeModel, starts: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """Along random rollouts from states [B, S]: the fit's inputs and the exact parts of G, [ROLLOUT B, ...]."""
+    """The fit's inputs and G's exact parts along random rollouts, [B, S] -> [ROLLOUT B, ...] each."""
     curve = model.settings.top_down_precision
     belief = model.believe(starts, starts.new_tensor(curve.d + curve.a * rng.random(len(starts))))
     action = rng.integers(NUM_ACTIONS, size=len(starts))

@@ -56,8 +56,9 @@ class Pretraining(ModelLearner):
         model.autoencoder.calibrate(model.autoencoder.pixels(warm_up.frames[spread]))
         self.recent = _Recent(warm_up.frames[np.resize(spread, RECENT_BATCHES * self.fresh_size)], self.agent)
         self.stateful = {"experience": experience, "recent": self.recent}
-        self.buffer = replay and PrioritisedReplay(replay, warm_up.frames.shape[1:], NUM_ACTIONS)
-        if self.buffer is not None:
+        self.buffer: PrioritisedReplay | None = None
+        if replay is not None:
+            self.buffer = PrioritisedReplay(replay, warm_up.frames.shape[1:], NUM_ACTIONS)
             self.stateful["buffer"] = self.buffer
 
     @property

@@ -10,7 +10,7 @@ from episodic_aif.settings import Settings
 class ArenaSettings(Settings):
     resolution: int = Field(32, ge=8, le=512, multiple_of=8)
     """Width and height of a frame."""
-    action_repeat: int = Field(2, ge=1, le=100)
+    action_repeat: int = Field(4, ge=1, le=100)
     """Arena steps for which each decision is held."""
     side_by_side: int = Field(50, ge=1, le=1000)
     """Arenas that gather training data at once. With a Unity player, each is a process."""
@@ -19,16 +19,16 @@ class ArenaSettings(Settings):
 
 
 class CollectSettings(Settings):
-    warm_up_steps: int = Field(20_000, ge=1)
+    warm_up_steps: int = Field(40_000, ge=1)
     """Steps of random actions that both arms of pre-training learn from first."""
-    held_out_steps: int = Field(4_000, ge=100)
+    held_out_steps: int = Field(8_000, ge=100)
     """Steps of random actions that nothing learns from."""
     longest_hold: int = Field(8, ge=1)
     """A random action is held for up to this many decisions, so that the agent gets somewhere."""
 
 
 class PretrainSettings(Settings):
-    updates: int = Field(6_000, ge=1)
+    updates: int = Field(3_000, ge=1)
     """Rounds of acting and learning. Each gathers one fresh batch and takes one gradient step."""
     batch_size: int = Field(50, ge=1, le=10_000)
     """Transitions in a batch."""
@@ -43,8 +43,10 @@ class PretrainSettings(Settings):
 
 
 class AccumulateSettings(Settings):
-    steps: int = Field(100_000, ge=1)
+    steps: int = Field(200_000, ge=1)
     """Arena steps for which `prb-mpc` acts while memories form."""
+    precision: float = Field(0.2, gt=0)
+    """Replaces `mpc.precision` here. A low one lets the bank see what poor actions lead to, too."""
     memory: MemorySettings = MemorySettings()
 
 
