@@ -1,7 +1,6 @@
 """The seven claims of the thesis (Zakharov 2020), and how each is measured."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
 
 from episodic_aif.evaluation.report.measures import DRAWS, ROLLOUT_STEPS, Measures, gap_correlation
 from episodic_aif.evaluation.report.scores import (
@@ -13,10 +12,10 @@ from episodic_aif.evaluation.report.scores import (
     red_share,
     reward,
 )
-from episodic_aif.evaluation.report.verdicts import Bootstrap, Claim, Part, Unit
+from episodic_aif.evaluation.report.verdicts import Bootstrap, Claim, Part, Side, Unit
 from episodic_aif.memory.replay import FREE_ENERGIES
 
-Side = Literal["above", "below"]
+SELDOM = 0.1
 
 
 def _difference(first: BySeed, second: BySeed) -> BySeed:
@@ -44,12 +43,14 @@ class _Judge:
 
     def earns_more(self, first: str, second: str) -> Part:
         lead = self.lead(first, second, reward, "random")
-        return self.part("reward", f"{first} earns more", f"reward, less {second}'s", "count", lead, "above")
+        return self.part("reward", f"{first} earns more", f"reward minus {second}'s", "count", lead, "above")
 
     def eats_reds(self, first: str, second: str, side: Side) -> Part:
         statement = f"{first} eats {'more' if side == 'above' else 'fewer'} reds"
         lead = self.lead(first, second, red_share, "random")
-        return self.part("reds", statement, f"reds' share of its meals, less {second}'s", "share", lead, side)
+        return self.part(
+            "reds", statement, f"reds' share of its meals, minus {second}'s", "share", lead, side
+        )
 
     def top_tenth(self, priority: str) -> BySeed:
         row = FREE_ENERGIES.index(priority)
@@ -72,7 +73,7 @@ class _Judge:
 
         def compare(key: str, statement: str, priority: str, other: str, side: Side) -> Part:
             lead = _difference(shares[f"{priority}'s top tenth"], shares[other])
-            effect = f"sphere pixels in {priority}'s top tenth, less in {other}"
+            effect = f"sphere share: {priority}'s top tenth minus {other}"
             return self.part(key, statement, effect, "share", lead, side)
 
         parts = [compare("transition", "transition picks objects", "transition", "the whole buffer", "above")]
@@ -100,7 +101,7 @@ class _Judge:
 
     def memory_saves_time(self) -> Claim:
         ratio = _ratio(*(self.scores.measure(agent, imagined_per_step) for agent in ("tem-mcts", "prb-mpc")))
-        effect = "imagined steps per arena step, over prb-mpc's"
+        effect = "imagined steps per arena step, divided by prb-mpc's"
         return Claim(
             "C4",
             "tem-mcts earns more than prb-mpc in under half the time, but eats more reds",
@@ -125,16 +126,21 @@ class _Judge:
         )
 
     def memory_imagines_objects(self) -> Claim:
-        tem = self.each(lambda each: each.gain_rates.get("TEM"))
-        lead = _difference(tem, self.each(lambda each: each.gain_rates.get("one-step")))
-        effect = "share of TEM rollouts that gain a sphere, less one-step's"
+        one_step = self.each(lambda each: each.gain_rates.get("one-step"))
+        lead = _difference(self.each(lambda each: each.gain_rates.get("TEM")), one_step)
+        effect = "share of rollouts that gain a sphere"
         return Claim(
             "C6",
             "TEM rollouts bring objects into an empty view, and one-step rollouts do not",
             f"Both models start from the same empty held-out views, take the {ROLLOUT_STEPS} actions that "
-            f"truly followed, and draw {DRAWS} rollouts each. The verdict is on the difference, not on "
-            "whether the one-step share is zero. A TEM step spans more time, which is part of the claim.",
-            [self.part("gain", "TEM rollouts gain a sphere more often", effect, "share", lead, "above")],
+            f"truly followed, and draw {DRAWS} rollouts from each. A TEM step spans more time, which is part "
+            f"of the claim. No number survives for 'do not': here it is under {SELDOM:.0%}.",
+            [
+                self.part(
+                    "tem", "TEM does so more often", f"{effect}, minus one-step's", "share", lead, "above"
+                ),
+                self.part("one_step", "one-step seldom does", effect, "share", one_step, "below", SELDOM),
+            ],
         )
 
     def memory_passes_maps(self) -> Claim:
@@ -143,7 +149,7 @@ class _Judge:
             "C7",
             "tem-mcts passes more configuration maps than prb-mcts",
             "The share of all trials of the rebuilt maps that were passed.",
-            [self.part("maps", "tem-mcts passes more", "pass rate, less prb-mcts's", "share", lead, "above")],
+            [self.part("maps", "tem-mcts passes more", "pass rate minus prb-mcts's", "share", lead, "above")],
         )
 
 

@@ -13,7 +13,7 @@ from episodic_aif.model.pictures import rollout
 
 COLUMNS = 12
 STEPS = 4  # of a rollout that is shown
-EPISODES = 2
+EPISODE_RANKS = (0.5, 0.8)  # by length
 
 
 def _spread(count: int, among: int) -> np.ndarray:
@@ -22,17 +22,16 @@ def _spread(count: int, among: int) -> np.ndarray:
 
 
 def _held(held_out: HeldOut, action: int, length: int) -> np.ndarray | None:
-    """True frames [1 + length, H, W, 3] under one held action: the middle case of those with a sphere."""
+    """True frames [1 + length, H, W, 3] under one held action; None if it was never held for so long."""
     times, arenas = held_out.stretches(length)
     held = (held_out.action[times, arenas] == action).all(1)
     if not held.any():
         return None
-    times, arenas = times[held], arenas[held, 0]
-    share = sphere_share(held_out.frames[times[:, 0], arenas])
-    row = np.argsort(share, kind="stable")[-(np.count_nonzero(share) // 2) - 1]
-    return np.concatenate(
-        [held_out.frames[times[row, :1], arenas[row]], held_out.next_frames[times[row], arenas[row]]]
-    )
+    index = times[held], arenas[held]
+    frames = np.concatenate([held_out.frames[index][:, :1], held_out.next_frames[index]], axis=1)
+    share = sphere_share(frames)
+    in_view = share.sum(1) * (share[:, 0] > 0)
+    return frames[np.argsort(in_view, kind="stable")[-1 - np.count_nonzero(in_view) // 4]]
 
 
 def sorted_buffer(run: TrainingRun) -> Picture:
@@ -41,7 +40,7 @@ def sorted_buffer(run: TrainingRun) -> Picture:
     orders = np.argsort(free_energies.T, axis=1, kind="stable")  # [3, B]
     middle = (len(frames) - tenth) // 2
     groups = {"Lowest tenth": (0, 3), "Middle tenth": (middle, 3), "Highest tenth": (len(frames) - tenth, 7)}
-    figure = new_figure(2.25)
+    figure = new_figure(2.2)
     panels = figure.subplots(1, len(groups), width_ratios=[count for _, count in groups.values()])
     for axes, (title, (start, count)) in zip(panels, groups.items(), strict=True):
         show_frames(
@@ -73,7 +72,7 @@ def reconstructions(run: TrainingRun) -> Picture:
     return Picture("reconstructions", "Reconstructions, online against PRB", caption, png_of(figure))
 
 
-def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int, step: str) -> bytes | None:
+def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int) -> bytes | None:
     """For each action, true frames `stride` decisions apart above each model's mean rollout."""
     stretches = {
         action: _held(run.held_out, action, STEPS * stride) for action in range(len(BASIC_ACTION_NAMES))
@@ -85,38 +84,38 @@ def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int, step: 
     panels = figure.subplots(1, len(found), squeeze=False)[0]
     for axes, (action, true) in zip(panels, found.items(), strict=True):
         imagined = [rollout(run.models[name], true[:1], np.full((1, STEPS), action))[0] for name in models]
-        columns = ["start", *(f"{step} {number + 1}" for number in range(STEPS))]
+        columns = ["start", *(f"step {number + 1}" for number in range(STEPS))]
         show_frames(axes, np.stack([true, *imagined]), ("true", *models) * (axes is panels[0]), columns)
         axes.set_title(BASIC_ACTION_NAMES[action].capitalize())
     return png_of(figure)
 
 
 def one_step_rollouts(run: TrainingRun) -> Picture | None:
-    png = _beside_truth(run, ("online", "PRB"), 1, "step")
+    png = _beside_truth(run, ("online", "PRB"), 1)
     caption = (
         "Held-out stretches of one action, and each model's mean prediction from the first frame alone. Each "
-        "start is the median, by sphere pixels, of those that show a sphere. A sphere should grow under "
-        "forward, and slide the other way under a turn."
+        "stretch is at the upper quartile, by sphere pixels, of those that start with a sphere in view. A "
+        "sphere should grow under forward, and slide the other way under a turn."
     )
     return Picture("rollouts", "One-step rollouts, online against PRB", caption, png) if png else None
 
 
 def tem_rollouts(run: TrainingRun) -> Picture | None:
     gaps = run.trace.jumps()[0]
-    usual = round(gaps.mean()) if len(gaps) else 1
+    usual = float(gaps.mean()) if len(gaps) else 1
     actions = range(len(BASIC_ACTION_NAMES))
     stride = next(
         (
             stride
-            for stride in range(usual, 1, -1)
+            for stride in range(round(usual), 1, -1)
             if all(_held(run.held_out, action, STEPS * stride) is not None for action in actions)
         ),
         1,
     )
-    png = _beside_truth(run, ("TEM", "PRB"), stride, "step")
+    png = _beside_truth(run, ("TEM", "PRB"), stride)
     caption = (
-        f"A TEM step is a jump to the next memory, of no fixed length: {usual} decisions on average. The "
-        f"true frames are {stride} apart, and the PRB model's steps 1 apart. Starts are picked as for the "
+        f"A TEM step is a jump to the next memory, of no fixed length: {usual:.1f} decisions on average. The "
+        f"true frames are {stride} apart, and the PRB model's steps 1 apart. Stretches are picked as for the "
         "one-step rollouts. Look for three actions that stay distinct, and for jumps that outrun the steps."
     )
     return Picture("tem_rollouts", "TEM rollouts beside the true frames", caption, png) if png else None
@@ -128,9 +127,9 @@ def sub_sequences(run: TrainingRun) -> Picture | None:
     if not len(numbers):
         return None
     by_length = numbers[np.argsort(lengths, kind="stable")]
-    shown = by_length[np.unique(np.arange(1, EPISODES + 1) * len(numbers) // (EPISODES + 1))]
-    figure = new_figure(2.2 * len(shown))
-    panels = figure.subplots(2 * len(shown), height_ratios=[1.3, 1] * len(shown))
+    shown = by_length[np.unique([int(rank * len(numbers)) for rank in EPISODE_RANKS])]
+    figure = new_figure(0.3 + 2.5 * len(shown))
+    panels = figure.subplots(2 * len(shown), height_ratios=[1.6, 1] * len(shown))
     for chart, strip, number in zip(panels[::2], panels[1::2], shown, strict=True):
         film = trace.episode[trace.filmed] == number
         states = trace.filmed[film]
@@ -149,9 +148,9 @@ def sub_sequences(run: TrainingRun) -> Picture | None:
         show_frames(strip, frames, columns=[f"at {time}" for time in pictured])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     caption = (
-        "Filmed episodes at even ranks by length: the surprise at each decision, and the memories that it "
-        "made. The first frame always makes one. Memories should crowd where a sphere comes into view or "
-        "looms, and thin out in empty space."
+        "An episode of middling length and a long one: the surprise at each decision, and the memories that "
+        "it made. The first frame always makes one, and a decaying threshold lets mild surprises in after a "
+        "wait. Memories should crowd where a sphere comes into view or looms, and thin out in empty space."
     )
     return Picture("sub_sequences", "Sub-sequences over their episodes", caption, png_of(figure))
 
@@ -161,8 +160,9 @@ def imagined_objects(views: EmptyViews | None) -> Picture | None:
         return None
     gained = views.gained["TEM"][:, 0]
     shown = np.r_[np.flatnonzero(gained)[:3], np.flatnonzero(~gained)][:4]
-    figure = new_figure(1.05 + 1.1 * 2 * ((len(shown) + 1) // 2) - 0.5)
-    panels = figure.subplots((len(shown) + 1) // 2, 2, squeeze=False)
+    rows = (len(shown) + 1) // 2
+    figure = new_figure(2.3 * rows)
+    panels = figure.subplots(rows, 2, squeeze=False)
     for axes in panels.flat[len(shown) :]:
         axes.set_axis_off()
     for axes, row in zip(panels.flat, shown, strict=False):

@@ -17,14 +17,16 @@ Imagine = Callable[[np.ndarray, np.ndarray, np.random.Generator | None], np.ndar
 
 ROLLOUT_STEPS = 5
 EMPTY_VIEWS = 150
-DRAWS = 2
+DRAWS = 3
 DETECTOR_CHECKS = 300
-TOLERANCE = 36  # of 255, in every channel; wider than for true frames, since a decoder blurs
+BYTES_AT_ONCE = 2**22  # of frames; matching colours takes many times their memory
+TRUE_TOLERANCE = 24  # of 255, in every channel
+DECODED_TOLERANCE = 28  # a decoder blurs; but much wider, and a green haze on the fence counts
 LEAST_SHARE = 3 / 32**2  # of a frame, so that a stray pixel is no sphere
 
 
 class EmptyViews(NamedTuple):
-    """What follows B held-out views without a sphere. The last axis of frames begins with the view itself."""
+    """What follows B held-out views without a sphere. Each row of frames begins with the view itself."""
 
     actions: np.ndarray  # int [B, T]
     gained: dict[str, np.ndarray]  # bool [B, draws], by model and for "true"
@@ -42,14 +44,17 @@ class Measures(NamedTuple):
     histories: Mapping[str, History] = {}
 
 
-def sphere_share(frames: np.ndarray) -> np.ndarray:
-    """The share of each true frame that spheres cover, [..., H, W, 3] -> [...]."""
-    return sphere_pixels(frames).any(0).mean((-2, -1))
+def sphere_share(frames: np.ndarray, tolerance: int = TRUE_TOLERANCE) -> np.ndarray:
+    """The share of each frame that spheres cover, [..., H, W, 3] -> [...]."""
+    flat = frames.reshape(-1, *frames.shape[-3:])
+    chunks = np.array_split(flat, 1 + flat.size // BYTES_AT_ONCE)
+    shares = [sphere_pixels(chunk, tolerance).any(0).mean((1, 2)) for chunk in chunks]
+    return np.concatenate(shares).reshape(frames.shape[:-3])
 
 
 def shows_sphere(frames: np.ndarray) -> np.ndarray:
     """One test for decoded and true frames alike, [..., H, W, 3] -> bool [...]."""
-    return sphere_pixels(frames, TOLERANCE).any(0).mean((-2, -1)) >= LEAST_SHARE
+    return sphere_share(frames, DECODED_TOLERANCE) >= LEAST_SHARE
 
 
 def shares_by_tenth(buffer: BufferSample) -> tuple[np.ndarray, float] | tuple[None, None]:

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from episodic_aif.arena.interface import COLOURS
-from episodic_aif.evaluation.report.scores import YARDSTICKS, Scores
+from episodic_aif.evaluation.report.scores import THESIS_AGENTS, YARDSTICKS, Scores
 from episodic_aif.evaluation.report.style import (
     Picture,
     agent_colours,
@@ -18,17 +18,17 @@ from episodic_aif.evaluation.statistics import interquartile_mean
 def reward_curves(scores: Scores) -> Picture:
     colours = agent_colours(scores.agents())
     figure = new_figure(3.5)
-    everyone, learners = figure.subplots(1, 2)
+    everyone, compared = figure.subplots(1, 2)
     for agent, colour in colours.items():
-        for axes in (everyone,) if agent == "follower" else (everyone, learners):
+        for axes in (everyone, compared) if agent in (*THESIS_AGENTS, "random") else (everyone,):
             plot_seeds(
                 axes, *scores.reward_curves(agent), colour, agent, "--" if agent in YARDSTICKS else "-"
             )
     everyone.set(title="All agents", ylabel="cumulative reward")
-    learners.set(title="Without the scripted follower")
-    for axes in (everyone, learners):
+    compared.set(title="The thesis's agents")
+    for axes in (everyone, compared):
         axes.set_xlabel("arena steps")
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.grid(axis="y", color="0.92")
@@ -44,7 +44,7 @@ def reward_curves(scores: Scores) -> Picture:
 def counts_by_colour(scores: Scores) -> Picture:
     colours = agent_colours(scores.agents())
     figure = new_figure(1.0 + 0.3 * len(colours))
-    panels = figure.subplots(1, len(COLOURS), sharey=True)
+    panels = figure.subplots(1, len(COLOURS), sharey=True, gridspec_kw={"wspace": 0.07})
     for axes, sphere in zip(panels, COLOURS, strict=True):
         most = 1
         for row, (agent, colour) in enumerate(colours.items()):
@@ -52,12 +52,12 @@ def counts_by_colour(scores: Scores) -> Picture:
             middle, most = interquartile_mean(counts), max(most, *counts)
             axes.barh(row, middle, color=colour, height=0.7)
             if len(counts) > 1:
-                axes.scatter(counts, [row] * len(counts), s=12, c="white", edgecolors="black", linewidths=0.6)
+                axes.scatter(counts, [row] * len(counts), 12, "white", edgecolors="k", lw=0.6, clip_on=False)
             beside = {"xytext": (5, 0), "textcoords": "offset points", "va": "center", "size": 8.5}
             axes.annotate(f"{middle:,.0f}", (max(counts), row), **beside)
         axes.set(title=sphere.capitalize(), xlabel="spheres eaten", xlim=(0, 1.22 * most))
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        axes.tick_params(axis="y", length=0)
+        axes.tick_params(axis="y", length=0, pad=6)
     panels[0].set_yticks(range(len(colours)), list(colours))
     panels[0].invert_yaxis()
     caption = (

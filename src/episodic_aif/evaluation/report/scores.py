@@ -13,7 +13,7 @@ from episodic_aif.evaluation.statistics import interquartile_mean
 Suite = Mapping[str, Any]  # one agent's totals on one suite, as the `evaluate` stage records them
 BySeed = dict[int, float]
 
-USUAL_ORDER = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts", "tem-value", "ppo", "dqn")
+THESIS_AGENTS = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts")
 YARDSTICKS = ("random", "follower")
 TOTALS = ("steps", "reward", *COLOURS, "episodes", "pass_rate", "imagined_steps")
 
@@ -37,7 +37,8 @@ def imagined_per_step(suite: Suite) -> float:
 
 
 def _place(agent: str) -> tuple[bool, int, str]:
-    known = (*USUAL_ORDER, *YARDSTICKS)
+    """The thesis's agents come first and the yardsticks last, with any others between them by name."""
+    known = (*THESIS_AGENTS, *YARDSTICKS)
     return agent in YARDSTICKS, known.index(agent) if agent in known else len(known), agent
 
 

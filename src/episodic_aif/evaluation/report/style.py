@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from episodic_aif.evaluation.statistics import interquartile_mean
@@ -53,15 +54,14 @@ def report_style() -> Iterator[None]:
 
 
 def new_figure(height: float) -> Figure:
-    return Figure(figsize=(WIDTH, height), dpi=DPI, layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06)
+    return Figure(figsize=(WIDTH, height), dpi=DPI, layout=layout)
 
 
 def png_of(figure: Figure) -> bytes:
-    """With 256 colours, which makes the page a third of the size."""
     drawn, packed = io.BytesIO(), io.BytesIO()
     figure.savefig(drawn, format="png", pil_kwargs={"compress_level": 0})
-    image = Image.open(drawn).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(packed, "png")
+    Image.open(drawn).convert("RGB").save(packed, "png")  # the alpha channel would only add to the page
     return packed.getvalue()
 
 

@@ -24,7 +24,7 @@ class Table(NamedTuple):
 
 def _number(value: float, unit: Unit) -> str:
     if unit == "share":
-        return f"{value:z.1%}"
+        return f"{value:z.2%}" if 0 < abs(value) < 0.01 else f"{value:z.1%}"
     return f"{value:z,.2f}" if unit == "number" else f"{value:z,.0f}"
 
 
@@ -82,18 +82,15 @@ class PartRow(NamedTuple):
 
 def part_row(part: Part, bootstrap: Bootstrap) -> PartRow:
     seeds = len(part.by_seed)
+    bound = f"{part.bound:.0%}" if part.unit == "share" else f"{part.bound:g}"
     if part.verdict != "undecided":
         reason = ""
     elif not seeds:
         reason = "undefined in this run"
     else:
-        reason = (
-            f"{seeds} of {LEAST_SEEDS} seeds" if seeds < LEAST_SEEDS else f"interval spans {part.bound:g}"
-        )
+        reason = f"{seeds} of {LEAST_SEEDS} seeds" if seeds < LEAST_SEEDS else f"interval spans {bound}"
     measured = _with_interval(part.by_seed, part.unit, bootstrap)
-    if part.unit == "share" and seeds:
-        measured = measured.replace("%", "") + " points"
-    return PartRow(part.statement, part.effect, f"{part.side} {part.bound:g}", measured, part.verdict, reason)
+    return PartRow(part.statement, part.effect, f"{part.side} {bound}", measured, part.verdict, reason)
 
 
 def claim_rows(claims: Sequence[Claim], bootstrap: Bootstrap) -> list[tuple[Claim, list[PartRow]]]:
@@ -115,7 +112,8 @@ def gain_table(measures: Mapping[int, Measures], bootstrap: Bootstrap) -> Table 
     note = (
         f"From {sum(each.empty_views for each in defined.values()):,} views in all. Gaining more spheres "
         "than the true frames do is no sign of accuracy by itself. The detector goes by colour: it finds a "
-        f"sphere in {found} of the reconstructions of frames that show one, and in {imagined} of the others."
+        f"sphere in {found} of the reconstructions of frames that show one, and in {imagined} of "
+        "those that show none."
     )
     rows = [
         [label, _with_interval(rate, "share", bootstrap)]

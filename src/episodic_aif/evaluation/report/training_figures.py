@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from episodic_aif.evaluation.report.measures import Measures
 from episodic_aif.evaluation.report.style import (
+    BLACK,
     BLUE,
     GREEN,
     GREY,
@@ -22,6 +23,10 @@ from episodic_aif.evaluation.statistics import interquartile_mean
 from episodic_aif.memory.replay import FREE_ENERGIES
 
 G_TERMS = ("total", "extrinsic", "state_information", "parameter_information")
+
+
+def _percent(share: float, _position: float) -> str:
+    return f"{100 * share:g}%"
 
 
 def logged(measures: Sequence[Measures], model: str, key: str) -> tuple[np.ndarray, np.ndarray]:
@@ -45,12 +50,12 @@ def spheres_by_priority(measures: Sequence[Measures]) -> Picture | None:
     whole = interquartile_mean([each.buffer_share for each in measures if each.buffer_share is not None])
     figure = new_figure(2.9)
     axes, tenths = figure.subplots(), np.arange(1, 11)
-    for row, (name, colour) in enumerate(zip(FREE_ENERGIES, (GREEN, BLUE, PURPLE), strict=True)):
-        plot_seeds(axes, tenths, shares[:, row], colour, name)
+    for row, (colour, line) in enumerate([(GREEN, "-."), (BLACK, "-"), (PURPLE, ":")]):
+        plot_seeds(axes, tenths, shares[:, row], colour, FREE_ENERGIES[row], line)
     axes.axhline(float(whole), color=GREY, linestyle="--", label="whole buffer")
     axes.set(xlabel="tenth of the buffer, from the lowest free energy to the highest", xticks=tenths)
     axes.set(ylabel="share of sphere pixels", ylim=0)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     figure.legend(loc="outside right center")
     caption = (
         "C2 reads the right-hand end: it needs transition above the dashed line there, and the other two "
@@ -88,7 +93,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
     histogram.stairs(np.histogram(gaps, edges)[0] / len(gaps), edges, fill=True, color=RED)
     histogram.set(title="Gaps", xlabel="decisions until the next memory", ylabel="share of memories")
     histogram.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    histogram.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    histogram.yaxis.set_major_formatter(_percent)
     for axes in trend:
         groups = np.array_split(known[np.argsort(distances[known], kind="stable")], 10)
         x = [np.median(distances[group]) for group in groups]
@@ -96,7 +101,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
         axes.fill_between(x, lower, upper, color=RED, alpha=0.15, linewidth=0)
         axes.plot(x, [gaps[group].mean() for group in groups], "o-", color=RED, markersize=3.5)
         axes.set(title="Gap against distance", xlabel="distance to the nearest sphere (arena units)")
-        axes.set(ylabel="decisions until the next memory", ylim=0)
+        axes.set(ylabel="gap (decisions)", ylim=0)
     caption = "The memories of all seeds. If most gaps are 1, the TEM model has no longer timescale to learn."
     if trend:
         caption += (
@@ -117,7 +122,7 @@ def fitted_g(measures: Sequence[Measures]) -> Picture | None:
         axes.set_title(term.replace("_", " ").capitalize(), size=9)
         axes.set(xlabel="update", ylim=0)
         axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
-    panels[0].set_ylabel("root mean square error (nats)")
+    panels[0].set_ylabel("RMS error (nats)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=len(models))
     caption = (
         "The agents plan with a network fitted to the exact G. Each point is its error on fresh samples "

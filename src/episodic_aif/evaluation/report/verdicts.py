@@ -9,6 +9,7 @@ from episodic_aif.evaluation.statistics import Estimate, bootstrap_interval
 
 Verdict = Literal["holds", "fails", "undecided"]
 Unit = Literal["count", "share", "number"]
+Side = Literal["above", "below"]
 
 LEAST_SEEDS = 5
 
@@ -36,7 +37,7 @@ class Part:
     statement: str
     effect: str  # what `by_seed` holds, in words
     unit: Unit
-    side: Literal["above", "below"]
+    side: Side
     bound: float
     by_seed: BySeed  # without the seeds for which the effect is undefined
     estimate: Estimate | None

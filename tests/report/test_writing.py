@@ -1,0 +1,136 @@
+"""The report's files, from untrained models and made-up recordings."""
+
+import csv
+import json
+import re
+from html import escape
+
+import numpy as np
+import pytest
+
+from episodic_aif.evaluation.report.scores import THESIS_AGENTS, Scores
+from episodic_aif.evaluation.report.training_figures import G_TERMS
+from episodic_aif.evaluation.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
+from episodic_aif.evaluation.report.verdicts import Bootstrap
+from episodic_aif.evaluation.report.writing import write_report
+from episodic_aif.model.generative import GenerativeModel
+from episodic_aif.model.settings import ExpectedFreeEnergySettings, ModelSettings
+
+ODD_NAME = "=<b>$a_$|"
+BOOTSTRAP = Bootstrap(200, 0.95)
+
+
+def models(side):
+    timescales = {"online": "objective", "PRB": "objective", "TEM": "subjective"}
+    return {
+        name: GenerativeModel(ModelSettings(), ExpectedFreeEnergySettings(), side, timescale)
+        for name, timescale in timescales.items()
+    }
+
+
+def read_json(path):
+    return json.loads(path.read_text(), parse_constant=lambda name: pytest.fail(f"{name} in {path.name}"))
+
+
+@pytest.fixture(scope="module")
+def scores(result):
+    agents = ("follower", ODD_NAME, *THESIS_AGENTS)
+    return Scores(
+        result(agent, seed, 100 * place + seed**2) for seed in range(5) for place, agent in enumerate(agents)
+    )
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, scores, painted):
+    rng, side = np.random.default_rng(0), 16
+    frames = painted(rng.integers(2, size=(10, 6)) * 30, side)
+    held_out = HeldOut(frames[:-1], np.tile(np.arange(6) % 3, (9, 1)), frames[1:], np.zeros((9, 6), bool))
+    frames, states = frames.reshape(60, side, side, 3), np.arange(60)
+    trace = MemoryTrace(states // 30, rng.random(60), rng.random(60) < 0.5, rng.random(60), states, frames)
+    keys = [f"fitted_G/{term}_{kind}" for term in G_TERMS for kind in ("rmse", "r2")]
+    keys += ["replay/drawn_batch", "replay/whole_buffer"]
+    history = [{"update": update, **dict.fromkeys(keys, 1 / update)} for update in (2, 4)]
+    run = TrainingRun(
+        held_out, BufferSample(frames, rng.random((60, 3))), trace, models(side), {"PRB": history}
+    )
+    folder = tmp_path_factory.mktemp("report")
+    write_report(folder, scores, lambda seed: run, {"arena.player": "<script>"}, BOOTSTRAP)
+    return folder
+
+
+def test_the_page_holds_every_figure_and_fetches_nothing(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    shown = set(re.findall(r'<figure id="(\w+)">', page))
+    assert shown == {file.stem for file in (folder / "figures").iterdir()}
+    assert shown >= {
+        "sorted_buffer",
+        "drawn_batch",
+        "reconstructions",
+        "rollouts",
+        "sub_sequences",
+        "fitted_g",
+    }
+    assert shown >= {"tem_rollouts", "imagined_objects", "reward_curves", "counts_by_colour", "maps"}
+    assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="(.{5})', page))
+    assert "Animal-AI 2.0.1" in page
+
+
+def test_the_files_agree_on_scores_and_verdicts(folder):
+    assert read_json(folder / "metrics.json")["reward"]["tem-mcts"]["value"] == pytest.approx(500 + 14 / 3)
+    claims = read_json(folder / "claims.json")["claims"]
+    assert claims["C3"]["parts"]["reward"]["by_seed"] == dict.fromkeys("01234", 100)
+    assert (claims["C3"]["verdict"], claims["C7"]["verdict"]) == ("holds", "fails")
+    summary, page = ((folder / name).read_text(encoding="utf-8") for name in ("summary.md", "report.html"))
+    assert "| tem-mcts | 505 [" in summary
+    assert "| PRB | 0.25 (R² 0.25) |" in summary
+    verdicts = [claim["verdict"] for claim in claims.values()]
+    assert re.findall(r"\*\*(\w+)\*\*", summary) == verdicts
+    assert re.findall(r'class="claim".*?class="verdict \w+">(\w+)', page, re.DOTALL) == verdicts
+
+
+def test_scores_have_the_contracts_columns_and_no_timings(folder):
+    header, first, *rest = (folder / "scores.csv").read_text().splitlines()
+    assert (
+        header
+        == "agent,suite,seed,train_steps,steps,reward,green,yellow,red,episodes,pass_rate,imagined_steps"
+    )
+    assert first == "online-mpc,random,0,70,1000,200.0,10,10,5,4,,1000"
+    assert 1 + len(rest) == 6 * 2 * 5
+
+
+def test_curves_have_a_column_for_each_agent(folder):
+    rows = list(csv.DictReader((folder / "reward_curves.csv").read_text().splitlines()))
+    assert [row["steps"] for row in rows] == ["0", "500", "1000"]
+    assert [float(row["prb-mpc"]) for row in rows] == pytest.approx([0, 152.3333, 304.6667])
+
+
+def test_names_and_settings_stay_text(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert escape(ODD_NAME) in page
+    assert "<script" not in page
+    assert f"\n'{ODD_NAME},random,0," in (folder / "scores.csv").read_text()
+    assert r"| =\<b\>$a\_$\| |" in (folder / "summary.md").read_text(encoding="utf-8")
+
+
+def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(tmp_path, result, painted):
+    """One decision, one memory, no meals, no maps, no distances and no fitted G."""
+    frames, unknown = painted([0, 0], side=8), np.full(2, np.nan)
+    run = TrainingRun(
+        HeldOut(frames[None, :1], np.zeros((1, 1), int), frames[None, 1:], np.zeros((1, 1), bool)),
+        BufferSample(frames[:1], np.ones((1, 3))),
+        MemoryTrace(np.zeros(2, int), unknown, np.array([True, False]), unknown, np.arange(2), frames),
+        models(8),
+        {},
+    )
+    scores = Scores(result(agent, 7, meals=(0, 0, 0), pass_rate=None) for agent in THESIS_AGENTS)
+    write_report(tmp_path, scores, lambda seed: run, {}, BOOTSTRAP)
+
+    assert {claim["verdict"] for claim in read_json(tmp_path / "claims.json")["claims"].values()} == {
+        "undecided"
+    }
+    metrics = read_json(tmp_path / "metrics.json")
+    assert metrics.keys() == {"reward", "C1", "C3", "C4"}
+    assert metrics["C1"] == {"reward": {"value": 0}}  # one seed has no interval
+    drawn = {file.stem for file in (tmp_path / "figures").iterdir()}
+    assert drawn == {"reward_curves", "counts_by_colour", "sorted_buffer", "reconstructions", "sub_sequences"}
+    assert not re.search(r"\bnan\b", (tmp_path / "summary.md").read_text(encoding="utf-8"))
