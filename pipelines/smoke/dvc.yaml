@@ -178,6 +178,13 @@ plots:
 - Cumulative reward:
     x: steps
     y:
-      outputs/report/reward_curves.csv: reward
+      outputs/report/reward_curves.csv:
+      - online-mpc
+      - prb-mpc
+      - prb-mcts
+      - tem-mcts
+      - random
+      - follower
+    y_label: reward
     template: linear
 - outputs/report/figures

@@ -1,13 +1,9 @@
 """`eaif init`, `run`, `stage` and `ui`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
-
-from episodic_aif.errors import UserError
 
 # Read from the environment too, which is how they reach the stages through DVC.
 WorkersOption = Annotated[
@@ -26,8 +22,9 @@ def init(
     """Write a DVC project that is ready for `dvc repro`."""
     from episodic_aif.stages import presets, project
 
-    project.init_project(folder, presets.preset(preset))
-    print(f"Wrote the {preset} project in {folder}. Go there, and run `eaif run` or `dvc repro`.")
+    own_settings = project.init_project(folder, presets.preset(preset))
+    written = "a project around the params.yaml" if own_settings else f"the {preset} project"
+    print(f"Wrote {written} in {folder}. Go there, and run `eaif run` or `dvc repro`.")
 
 
 def run(
@@ -52,11 +49,6 @@ def stage(name: str, workers: WorkersOption = 1, scheduler: SchedulerOption = No
 
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 5000) -> None:
     """Show the current project's runs in the MLflow UI."""
-    from episodic_aif.stages.tracking import DATABASE, tracking_uri
+    from episodic_aif.stages.ui import serve
 
-    uri = tracking_uri(Path())
-    if not os.environ.get("MLFLOW_TRACKING_URI") and not Path(DATABASE).exists():
-        raise UserError(f"there is no {DATABASE} here: go to a project that has been run")
-    os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    options = ["--backend-store-uri", uri, "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
-    os.execv(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options])
+    serve(Path(), port)

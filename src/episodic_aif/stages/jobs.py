@@ -107,7 +107,7 @@ def perform(job: Job, tracker: Tracker) -> Path:
 def digest_of(values: Any, paths: Iterable[Path] = ()) -> str:
     """Of JSON values, and of the content of files and folders."""
     digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
-    for file in _files(paths):
+    for file in files_in(paths):
         with storage.reading(file), file.open("rb") as content:
             digest.update(hashlib.file_digest(content, "sha256").digest())
     return digest.hexdigest()[:16]
@@ -121,7 +121,7 @@ def _tags(job: Job) -> dict[str, str]:
     return {"stage": job.stage} | ({"agent": job.agent} if job.agent else {})
 
 
-def _files(paths: Iterable[Path]) -> Iterable[Path]:
+def files_in(paths: Iterable[Path]) -> Iterable[Path]:
     for path in paths:
         if not path.exists():
             raise UserError(f"{path} does not exist: run the stages before this one, with `eaif run`")

@@ -1,9 +1,10 @@
 """A DVC project: writing a new one, and running it."""
 
+import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,7 +12,8 @@ import yaml
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.catalogue import STAGES, code_of
+from episodic_aif.stages.catalogue import AGENTS, STAGES, code_of
+from episodic_aif.stages.jobs import files_in
 from episodic_aif.stages.params import Params, load_params, render_params
 from episodic_aif.stages.tuning.chain import sections_read, stages_of
 from episodic_aif.stages.workers import PACKAGE, Workers
@@ -21,7 +23,8 @@ PLOTS = [
     {
         "Cumulative reward": {
             "x": "steps",
-            "y": {"outputs/report/reward_curves.csv": "reward"},
+            "y": {"outputs/report/reward_curves.csv": list(AGENTS)},
+            "y_label": "reward",
             "template": "linear",
         }
     },
@@ -29,7 +32,7 @@ PLOTS = [
 ]
 
 
-def render_pipeline(package: str) -> str:
+def render_pipeline(package: str, code: Callable[[str], Sequence[str]] = code_of) -> str:
     """The text of a dvc.yaml whose stages depend on the source in `package`."""
     stages: dict[str, Any] = {}
     for name, stage in STAGES.items():
@@ -37,7 +40,7 @@ def render_pipeline(package: str) -> str:
             "cmd": f"eaif stage {name}",
             "params": list(stage.sections) if name == "discrete" else ["seeds", *stage.sections],
             "deps": [f"outputs/{other}" for other in stage.inputs]
-            + [f"${{package}}/{path}" for path in code_of(name)],
+            + [f"${{package}}/{path}" for path in code(name)],
             "outs": [f"outputs/{name}"] + ["outputs/agents"] * (name == "evaluate"),
         }
     metrics = ["outputs/report/metrics.json", "outputs/discrete/metrics.json"]
@@ -68,14 +71,19 @@ def _render(package: str, stages: dict[str, Any], metrics: list[str], plots: Seq
     return heading + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 
-def write_pipeline(folder: Path, params: Params, package: str) -> None:
-    storage.write_text(folder / "params.yaml", render_params(params))
-    storage.write_text(folder / "dvc.yaml", render_pipeline(package))
+def _source_files(stage: str) -> list[str]:
+    """Outside a project .dvcignore does not apply, and a folder would change with its __pycache__."""
+    files = files_in(PACKAGE / path for path in code_of(stage))
+    return list(dict.fromkeys(file.relative_to(PACKAGE).as_posix() for file in files))
 
 
-def init_project(folder: Path, params: Params) -> None:
-    if taken := [name for name in ("params.yaml", "dvc.yaml") if (folder / name).exists()]:
-        raise UserError(f"{folder / taken[0]} exists already: choose another folder")
+def init_project(folder: Path, params: Params) -> bool:
+    """A params.yaml that is there already is kept. Returns whether there was one."""
+    with storage.writing(folder):
+        if (folder / "dvc.yaml").exists():
+            raise UserError(f"{folder / 'dvc.yaml'} exists already: choose another folder")
+    if own_settings := (folder / "params.yaml").exists():
+        load_params(folder / "params.yaml")
     storage.make_folder(folder)
     if not (folder / ".dvc").exists():
         # DVC's experiments need git; its pipelines do not.
@@ -88,14 +96,20 @@ def init_project(folder: Path, params: Params) -> None:
             config["core"].update(analytics=False, check_update=False)
     with storage.writing(folder):
         for name, patterns in ((".gitignore", IGNORED), (".dvcignore", ("__pycache__",))):
-            with (folder / name).open("a", encoding="utf-8") as file:
-                file.write("\n" + "\n".join(patterns) + "\n")
-    write_pipeline(folder, params, PACKAGE.as_posix())
+            with (folder / name).open("a+b") as file:
+                file.seek(0)
+                if missing := sorted({pattern.encode() for pattern in patterns} - set(file.read().split())):
+                    file.write(b"\n".join([b"", *missing, b""]))
+    if not own_settings:
+        storage.write_text(folder / "params.yaml", render_params(params))
+    storage.write_text(folder / "dvc.yaml", render_pipeline(PACKAGE.as_posix(), _source_files))
+    return own_settings
 
 
 def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoReturn:
     """Check params.yaml, then become `dvc repro`, so that signals reach it and the exit status is its own."""
     load_params(project / "params.yaml")
+    _remove_torn_lock(project.resolve())
     if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
         _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
     # The stages call `eaif`, and must find this one even if its environment is not activated.
@@ -107,6 +121,18 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
     }
     command = [sys.executable, "-m", "dvc", "--cd", str(project), "repro", *stages]
     os.execve(sys.executable, command, os.environ | handed_down)
+
+
+def _remove_torn_lock(project: Path) -> None:
+    """DVC clears the entries of dead processes from this file, but is stuck if it died while writing it."""
+    for lock in (folder / ".dvc" / "tmp" / "rwlock" for folder in (project, *project.parents)):
+        try:
+            json.loads(lock.read_bytes())
+        except OSError:
+            continue
+        except ValueError:
+            lock.unlink(missing_ok=True)
+        return
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -2,14 +2,17 @@
 
 import logging
 import os
+import re
+import sqlite3
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -21,11 +24,17 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 DATABASE = "mlflow.db"
+KIND = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its pages for LLMs
 FLUSH_SECONDS = 10  # a call costs as much as thirty points, so points travel in batches
 
 
 def tracking_uri(project: Path) -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{project.resolve() / DATABASE}"
+    if chosen := os.environ.get("MLFLOW_TRACKING_URI"):
+        return chosen
+    path = str(project.resolve() / DATABASE)
+    if "?" in path or unquote(path) != path:
+        raise UserError(f"MLflow cannot open {path}: move the project to a path without ? or %")
+    return f"sqlite:///{path}"
 
 
 def _client(uri: str) -> "MlflowClient":
@@ -45,9 +54,12 @@ def _reaching(uri: str) -> Iterator[None]:
 
     try:
         yield
-    except (MlflowException, SQLAlchemyError, OSError) as error:
-        cause = str(error).partition("\n")[0][:200]
-        raise UserError(f"MLflow at {uri} failed: {cause}. Saved work is kept: repeat the command") from error
+    except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        if "Max retries exceeded" in cause:
+            cause = "no answer, or only errors"
+        message = f"MLflow at {uri} failed: {cause[:200]}. Saved work is kept: repeat the command"
+        raise UserError(re.sub(r"://[^/@\s]+@", "://", message)) from error  # without any password
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,7 @@ class Tracker:
     experiment_id: str
     project: Path
     commit: str
+    owner: str  # tells this project's runs from those of others on a shared server
     host_run: str | None = None  # if set, each job logs into this run, under its own name
 
     @classmethod
@@ -67,13 +80,21 @@ class Tracker:
         own = not os.environ.get("MLFLOW_TRACKING_URI")
         with _reaching(uri), exclusive(project / f"{DATABASE}.lock"):
             if own and not (project / DATABASE).exists():
+                for leftover in project.glob(".partial-*.db*"):
+                    leftover.unlink()
                 with storage.replacing(project / DATABASE) as temporary:  # a half-built schema is useless
                     _client(f"sqlite:///{temporary}").search_experiments()
             client = _client(uri)
             found = client.get_experiment_by_name(experiment)
             artifacts = (project / "mlruns").as_uri() if own else None
-            identifier = found.experiment_id if found else client.create_experiment(experiment, artifacts)
-        return cls(uri, identifier, project, _commit(project))
+            if found and found.lifecycle_stage == "deleted":
+                raise UserError(f"the MLflow experiment {experiment} was deleted: change runtime.experiment")
+            if found and artifacts and found.artifact_location != artifacts:
+                _move_artifacts(project / DATABASE, found.artifact_location, artifacts)
+            identifier = (
+                found.experiment_id if found else client.create_experiment(experiment, artifacts, KIND)
+            )
+        return cls(uri, identifier, project, _commit(project), "" if own else str(project))
 
     def open_run(
         self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
@@ -84,13 +105,13 @@ class Tracker:
         with _reaching(self.uri):
             client = _client(self.uri)
             matches = client.search_runs([self.experiment_id], f"tags.fingerprint = '{fingerprint}'")
-            if found := [run for run in matches if run.data.tags.get("project") == str(self.project)]:
+            if found := [run for run in matches if run.data.tags.get("project", "") == self.owner]:
                 identifier = found[0].info.run_id
                 client.update_run(identifier, status="RUNNING")
             else:
                 known = {
                     "fingerprint": fingerprint,
-                    "project": str(self.project),
+                    "project": self.owner,
                     "version": version("episodic-aif"),
                     "mlflow.source.git.commit": self.commit,
                 }
@@ -169,6 +190,16 @@ class Run:
         self.flush()
         with _reaching(self.uri):
             self.client.set_terminated(self.id, status)
+
+
+def _move_artifacts(database: Path, old: str, new: str) -> None:
+    """MLflow records absolute paths, so a moved or copied project would use the original's images."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+            change = f"{column} = :new || substr({column}, length(:old) + 1)"
+            connection.execute(
+                f"UPDATE {table} SET {change} WHERE instr({column}, :old) = 1", {"old": old, "new": new}
+            )
 
 
 def _commit(project: Path) -> str:
