@@ -156,6 +156,8 @@ stages:
     - outputs/evaluate
     - ${package}/stages/report.py
     - ${package}/model
+    - ${package}/arena/palette.py
+    - ${package}/seeds.py
     - ${package}/evaluation/report
     - ${package}/evaluation/statistics.py
     outs:

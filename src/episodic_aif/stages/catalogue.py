@@ -80,7 +80,7 @@ STAGES = {
         "report:report",
         ("collect", "accumulate", *_MODELS, "evaluate"),
         ("report",),
-        ("model", "evaluation/report", "evaluation/statistics.py"),
+        ("model", "arena/palette.py", "seeds.py", "evaluation/report", "evaluation/statistics.py"),
     ),
     "discrete": Stage(
         "discrete:discrete",

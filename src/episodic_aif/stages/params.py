@@ -24,7 +24,7 @@ from episodic_aif.training.settings import (
     PretrainSettings,
     TEMSettings,
 )
-from episodic_aif.yaml_source import read_mapping
+from episodic_aif.yaml_source import missing_space, read_mapping
 
 
 class TEMPlannerSettings(MCTSSettings):
@@ -131,6 +131,8 @@ def _validated(content: dict[str, Any], where: Callable[[Sequence[str | int]], s
             if error["type"] == "extra_forbidden":
                 near = difflib.get_close_matches(key, list(flatten(Params().model_dump(), sections=True)), 1)
                 cause = "no such setting" + (f"; did you mean {near[0]}?" if near else "")
+            elif isinstance(error["input"], str) and (slip := missing_space(error["input"])):
+                cause = slip
             elif key:
                 cause += f" (it is {textwrap.shorten(repr(error['input']), 60)})"
             problems.append(f"{where(error['loc'])} {key + ': ' if key else ''}{cause}")

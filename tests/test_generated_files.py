@@ -1,0 +1,34 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from episodic_aif.stages.params import flatten, load_params
+from episodic_aif.stages.presets import preset
+
+ROOT = Path(__file__).resolve().parents[1]
+GENERATED = runpy.run_path(str(ROOT / "scripts/write_pipelines.py"))["generated_files"]()
+
+
+# The root params.yaml is there to be edited.
+@pytest.mark.parametrize("path", sorted(set(GENERATED) - {"params.yaml"}))
+def test_the_committed_file_is_what_make_pipelines_writes(path):
+    assert (ROOT / path).read_text(encoding="utf-8") == GENERATED[path]
+
+
+@pytest.mark.parametrize("name", ["smoke", "study", "thesis"])
+def test_a_written_preset_reads_back_unchanged(name):
+    assert load_params(ROOT / "pipelines" / name / "params.yaml") == preset(name)
+
+
+def test_every_setting_is_described():
+    assert not re.findall(r"^\| (\S+) .*\|  \|$", GENERATED["docs/settings.md"], re.MULTILINE)
+
+
+def test_the_docs_list_exactly_the_departures_that_the_thesis_preset_undoes():
+    default, thesis = (flatten(preset(name).model_dump()) for name in ("default", "thesis"))
+    undone = {key for key in default if default[key] != thesis[key]} - {"seeds", "runtime.checkpoint_seconds"}
+    table = (ROOT / "docs/method.md").read_text(encoding="utf-8").split("## Departures")[1].split("\n## ")[0]
+    first_cells = "".join(re.findall(r"^\| (`[^|]+)\|", table, re.MULTILINE))
+    assert set(re.findall(r"`([^`]+)`", first_cells)) == undone
