@@ -2,9 +2,12 @@
 
 To save time, each case starts from what the unbroken run had made before the stage in which its moment
 falls. That stage and all that follow from it are worked out anew, with no cache and a new MLflow database.
+DVC is repeated as far as the stage that it was killed in; the rest runs here, which spares their imports.
 """
 
+import json
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -14,8 +17,12 @@ from contextlib import closing, suppress
 
 import numpy as np
 import pytest
+import yaml
 
+from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.stages.catalogue import STAGES
+from episodic_aif.stages.runner import run_stage
+from episodic_aif.stages.workers import Workers
 
 pytestmark = pytest.mark.slow
 KILLS = 10
@@ -26,9 +33,13 @@ def forget(project, first):
     for name, stage in STAGES.items():
         if forgotten.intersection(stage.inputs):
             forgotten.add(name)
-    for folder in (".dvc/cache", "checkpoints", "mlruns", *(f"outputs/{name}" for name in forgotten)):
+    for folder in (".dvc/cache/runs", "checkpoints", "mlruns", *(f"outputs/{name}" for name in forgotten)):
         shutil.rmtree(project / folder)
+    lock = yaml.safe_load((project / "dvc.lock").read_text())
+    lock["stages"] = {name: entry for name, entry in lock["stages"].items() if name not in forgotten}
+    (project / "dvc.lock").write_text(yaml.safe_dump(lock))
     (project / "mlflow.db").unlink()
+    return forgotten
 
 
 def points(project):
@@ -38,35 +49,56 @@ def points(project):
         return database.execute("SELECT name, status FROM runs").fetchall(), sorted(database.execute(query))
 
 
+def kill_after(delay, alone, project, environment):
+    """Returns the killed DVC and the stage that it was in, which is None if it had finished."""
+    log = project.parent / "killed.log"
+    with log.open("w") as file:
+        options = {"cwd": project, "env": environment, "stdout": file, "stderr": file, "process_group": 0}
+        dvc = subprocess.Popen(["dvc", "repro", "report"], **options)
+    while "Running stage" not in log.read_text():
+        assert dvc.poll() is None, log.read_text()
+        time.sleep(0.05)
+    with suppress(subprocess.TimeoutExpired):
+        assert dvc.wait(delay) == 0
+        return dvc, None
+    (os.kill if alone else os.killpg)(dvc.pid, signal.SIGKILL)
+    dvc.wait()
+    return dvc, re.findall(r"Running stage '(\w+)'", log.read_text())[-1]
+
+
 @pytest.mark.parametrize("number", range(KILLS))
-def test_a_killed_pipeline_ends_with_the_same_scores(number, unbroken, finished_project, environment):
+def test_a_killed_pipeline_ends_with_the_same_scores(
+    number, unbroken, finished_project, environment, monkeypatch
+):
     stages = [stage for stage in unbroken.seconds if stage != "discrete"]  # which has no part in the scores
     ends = np.cumsum([unbroken.seconds[stage] for stage in stages])
     moment = ends[-1] * (number + np.random.default_rng(number).random()) / KILLS  # one in each tenth
     index = int(np.searchsorted(ends, moment))
-    stage, delay = stages[index], moment - np.r_[0, ends][index]
-    forget(finished_project, stage)
-
-    options = {"cwd": finished_project, "env": environment, "text": True}
-    with (finished_project.parent / "killed.log").open("w") as log:
-        dvc = subprocess.Popen(["dvc", "repro"], stdout=log, stderr=log, start_new_session=True, **options)
+    delay, killed_in = moment - np.r_[0, ends][index], None
+    alone = number % 3 == 2  # DVC dies, and its stage lives on beside the repeat
+    while not killed_in:
+        forgotten = forget(finished_project, stages[index])
+        dvc, killed_in = kill_after(delay, alone, finished_project, environment)
+        delay /= 2
     try:
-        while "Running stage" not in (finished_project.parent / "killed.log").read_text():
-            assert dvc.poll() is None
-            time.sleep(0.05)
-        time.sleep(delay)
-        # Every third time DVC dies alone, and its stage lives on beside the repeat.
-        (os.kill if number % 3 == 2 else os.killpg)(dvc.pid, signal.SIGKILL)
-        print(f"killed {delay:.1f} s into {stage}, with status {dvc.wait()}")
-        repeat = subprocess.run(["dvc", "repro"], capture_output=True, check=False, **options)
+        options = {"cwd": finished_project, "env": environment, "capture_output": True, "text": True}
+        repeat = subprocess.run(["dvc", "repro", killed_in], **options)
     finally:
         with suppress(ProcessLookupError):
             os.killpg(dvc.pid, signal.SIGKILL)
-    assert repeat.returncode == 0, repeat.stderr
-    print(repeat.stderr)
+    print(f"killed in {killed_in}, {2 * delay:.1f} s after {stages[index]} began\n{repeat.stderr}")
+    assert repeat.returncode == 0
+    monkeypatch.delenv("MLFLOW_TRACKING_URI", raising=False)
+    for stage in stages[stages.index(killed_in) + 1 : -1]:
+        if stage in forgotten:
+            run_stage(stage, finished_project, Workers())
 
-    scores = "outputs/report/scores.csv"
-    assert (finished_project / scores).read_text() == (unbroken.folder / scores).read_text()
+    results = finished_project.glob("outputs/evaluate/*/result.json")
+    scores = Scores(json.loads(file.read_text()) for file in results).table_csv()
+    expected = (unbroken.folder / "outputs/report/scores.csv").read_text()
+    assert scores == expected
+    if killed_in == "report":
+        assert (finished_project / "outputs/report/scores.csv").read_text() == expected
     runs, logged = points(finished_project)
     assert {status for _, status in runs} == {"FINISHED"}
     assert len(runs) == len(dict(runs))

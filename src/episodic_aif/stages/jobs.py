@@ -118,7 +118,12 @@ def _receipt(job: Job) -> str:
 
 
 def _tags(job: Job) -> dict[str, str]:
-    return {"stage": job.stage} | ({"agent": job.agent} if job.agent else {})
+    if not job.agent:
+        return {"stage": job.stage}
+    from episodic_aif.evaluation.report.style import agent_colours
+
+    # The report's colours. MLflow's own are random, and often alike.
+    return {"stage": job.stage, "agent": job.agent, "mlflow.runColor": agent_colours(list(AGENTS))[job.agent]}
 
 
 def files_in(paths: Iterable[Path]) -> Iterable[Path]:

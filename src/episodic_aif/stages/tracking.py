@@ -29,8 +29,10 @@ FLUSH_SECONDS = 10  # a call costs as much as thirty points, so points travel in
 
 
 def tracking_uri(project: Path) -> str:
-    if chosen := os.environ.get("MLFLOW_TRACKING_URI"):
-        return chosen
+    return os.environ.get("MLFLOW_TRACKING_URI") or _database_uri(project)
+
+
+def _database_uri(project: Path) -> str:
     path = str(project.resolve() / DATABASE)
     if "?" in path or unquote(path) != path:
         raise UserError(f"MLflow cannot open {path}: move the project to a path without ? or %")
@@ -74,10 +76,13 @@ class Tracker:
     host_run: str | None = None  # if set, each job logs into this run, under its own name
 
     @classmethod
-    def connect(cls, project: Path, experiment: str) -> Self:
-        """Create the database and the experiment where needed. Call it before any worker starts."""
-        project, uri = project.resolve(), tracking_uri(project)
-        own = not os.environ.get("MLFLOW_TRACKING_URI")
+    def connect(cls, project: Path, experiment: str, own: bool = False) -> Self:
+        """Create the database and the experiment where needed. Call it before any worker starts.
+
+        With `own`, it is the project's own database even if MLFLOW_TRACKING_URI names another.
+        """
+        own = own or not os.environ.get("MLFLOW_TRACKING_URI")
+        project, uri = project.resolve(), _database_uri(project) if own else tracking_uri(project)
         with _reaching(uri), exclusive(project / f"{DATABASE}.lock"):
             if own and not (project / DATABASE).exists():
                 for leftover in project.glob(".partial-*.db*"):
@@ -161,7 +166,7 @@ class Run:
         for name, value in values.items():
             if (key := self.prefix + name, step) not in self._logged:
                 self._logged.add((key, step))
-                self._waiting.append((key, float(value), now, step))
+                self._waiting.append((key, float(f"{value:.8g}"), now, step))  # the UI shows every digit
         if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
             self.flush()
 

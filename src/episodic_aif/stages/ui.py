@@ -26,7 +26,7 @@ def serve(project: Path, port: int) -> NoReturn:
         cause = os.strerror(error.errno or 0)
         raise UserError(f"cannot listen on port {port} ({cause}): choose another with --port") from error
     tracker = Tracker.connect(project, load_params(project / "params.yaml").runtime.experiment)
-    page = f"http://{HOST}:{port}/#/experiments/{tracker.experiment_id}/runs"
+    page = f"http://{HOST}:{port}/#/experiments/{tracker.experiment_id}/runs?workflowType=machine_learning"
     print(f"In a few seconds the runs will be at {page}\nCtrl-C stops the server.", flush=True)
     os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")  # nine processes fewer
     options = ["--backend-store-uri", uri, "--host", HOST, "--port", str(port), "--workers", "1"]

@@ -1,0 +1,214 @@
+import csv
+import json
+import statistics
+
+import pytest
+import yaml
+
+from episodic_aif import UserError
+from episodic_aif.seeds import derive
+from episodic_aif.stages import evaluate, pretrain, train_tem
+from episodic_aif.stages.params import Params, load_params
+from episodic_aif.stages.tuning.changes import apply_changes
+from episodic_aif.stages.tuning.compare import compare
+from episodic_aif.stages.tuning.search import Search, Trial
+from episodic_aif.stages.tuning.study import tune
+from episodic_aif.stages.workers import Workers
+
+SERIAL = Workers()
+SPACE = {"replay.alpha": {"low": 0, "high": 1}, "accumulate.memory.decay": {"low": 0.4, "high": 0.7}}
+PLANNER_ONLY = {
+    "tune.space": {"tem_mcts.loops": {"low": 1, "high": 4}, "tem_mcts.sharpness": {"low": 1, "high": 8}},
+    "tune.batch": 2,
+    "tune.random_trials": 2,
+}
+
+
+def table(project):
+    with (project.folder / "outputs/tune/trials.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def calls_of(monkeypatch, module, name, fail_at=None, error=None):
+    """The jobs that a stage's function gets."""
+    jobs, original = [], getattr(module, name)
+
+    def watched(job, run):
+        jobs.append(job)
+        if len(jobs) == fail_at:
+            raise error
+        original(job, run)
+
+    monkeypatch.setattr(module, name, watched)
+    return jobs
+
+
+@pytest.fixture(scope="module")
+def studied(new_project):
+    project = new_project({"tune.batch": 2, "tune.random_trials": 2, "tune.space": SPACE})
+    return project, tune(project.folder, 4, SERIAL)
+
+
+def test_a_study_reports_its_best_trial(studied):
+    project, result = studied
+    best = max(table(project), key=lambda row: float(row["reward"]))
+    assert result == {
+        "trials": 4,
+        "best_value": pytest.approx(float(best["reward"]), abs=1e-3),
+        "best_params": {key: float(best[key]) for key in SPACE},
+    }
+    written = yaml.safe_load(project.outputs("tune")["best.yaml"])
+    assert written == result["best_params"] | {"tem_mcts.habit_shortcut": True}
+    assert [folder.name for folder in (project.folder / "checkpoints/tune").iterdir()] == ["shared"]
+
+
+def test_trials_are_runs_inside_the_studys(studied):
+    project, _ = studied
+    (study,) = project.runs("tune")
+    files = {file.path for file in project.mlflow.list_artifacts(study.info.run_id)}
+    assert {"history.png", "importance.png", "best.yaml"} <= files
+    for run, row in zip(project.runs("trial"), table(project), strict=True):
+        assert run.data.tags["mlflow.parentRunId"] == study.info.run_id
+        assert run.data.params == {key: row[key] for key in SPACE}
+        assert run.data.metrics["validation_reward"] == pytest.approx(float(row["reward"]), abs=1e-3)
+        assert "pretrain_prb-1000/free_energy/transition" in run.data.metrics
+
+
+def test_what_the_space_leaves_alone_is_done_once_and_no_evaluation_seed_is_played(new_project, monkeypatch):
+    pretrained = calls_of(monkeypatch, pretrain, "pretrain_prb")
+    played = calls_of(monkeypatch, evaluate, "evaluate")
+    project = new_project(PLANNER_ONLY)
+    tune(project.folder, 3, SERIAL)
+    assert [(job.seed, job.params.pretrain.updates) for job in pretrained] == [(1000, 10)]
+    assert len(played) == 6
+    assert {(job.purpose, job.seed) for job in played} == {("validation", derive(1000, n)) for n in (1, 2)}
+    assert all(job.params.tem_mcts.habit_shortcut for job in played)
+
+
+def test_a_study_that_is_stopped_and_extended_equals_an_unbroken_one(new_project, monkeypatch):
+    unbroken, project = new_project(PLANNER_ONLY), new_project(PLANNER_ONLY)
+    expected = tune(unbroken.folder, 5, SERIAL)
+    played = calls_of(monkeypatch, evaluate, "evaluate", fail_at=6, error=KeyboardInterrupt())
+    tune(project.folder, 1, SERIAL)
+    with pytest.raises(KeyboardInterrupt):
+        tune(project.folder, 5, SERIAL)
+    assert tune(project.folder, 5, SERIAL) == expected
+    assert table(project) == table(unbroken)
+    assert len(played) == 1 + sum(int(row["rounds"]) for row in table(project))
+    assert [run.info.status for run in project.runs("trial") + project.runs("tune")] == ["FINISHED"] * 6
+
+
+def test_a_failed_trial_does_not_end_the_study_but_a_full_disk_does(new_project, monkeypatch):
+    project = new_project({"tune.space": {"train_tem.learning_rate": {"low": 0.001, "high": 0.01}}})
+    calls_of(monkeypatch, train_tem, "train_tem", fail_at=1, error=RuntimeError("a fault"))
+    with pytest.raises(UserError, match="every trial failed, the last with: RuntimeError: a fault"):
+        tune(project.folder, 1, SERIAL)
+    full = UserError("cannot write")
+    full.__cause__ = OSError()
+    calls_of(monkeypatch, train_tem, "train_tem", fail_at=1, error=full)
+    with pytest.raises(UserError, match="cannot write"):
+        tune(project.folder, 2, SERIAL)
+    tune(project.folder, 2, SERIAL)
+    assert [row["state"] for row in table(project)] == ["failed", "complete"]
+    assert [run.info.status for run in project.runs("trial")] == ["FAILED", "FINISHED"]
+
+
+def test_a_trial_below_the_median_plays_no_second_round(new_project):
+    changes = {"tune.agent": "random", "tune.space": {"evaluate.steps": {"low": 500, "high": 1500}}}
+    project = new_project(changes | {"tune.batch": 3})
+    tune(project.folder, 9, SERIAL)
+    (file,) = project.folder.glob("studies/*.json")
+    trials = json.loads(file.read_text())["trials"]
+    assert {trial["state"] for trial in trials[3:]} == {"pruned", "complete"}
+    for number, trial in enumerate(trials[3:], start=3):
+        firsts = [each["means"][0] for each in trials[: number // 3 * 3] if each["state"] == "complete"]
+        below = trial["means"][0] < statistics.median(firsts)
+        assert (trial["state"], len(trial["means"])) == (("pruned", 1) if below else ("complete", 2))
+
+
+def test_tpe_closes_in_on_a_known_optimum():
+    def late_misses(random_trials):
+        space = {"replay.alpha": {"low": 0, "high": 8}}
+        search = Search(Params().changed({"tune.space": space, "tune.random_trials": random_trials}))
+        trials = []
+        for _ in range(15):
+            for settings in search.propose(trials):
+                trials.append(Trial(len(trials), settings, "complete", [-abs(settings["replay.alpha"] - 2)]))
+        assert len({trial.means[0] for trial in trials}) == len(trials)
+        return statistics.fmean(-trial.means[0] for trial in trials[20:])
+
+    assert late_misses(8) < 0.6 * late_misses(60)
+
+
+def test_another_space_or_budget_is_another_study_and_applying_the_best_is_not():
+    def study(changes):
+        return Search(Params().changed(changes)).fingerprint
+
+    assert study({}) == study({"tune.trials": 50, "replay.alpha": 1.0, "tem_mcts.habit_shortcut": True})
+    others = [{}, {"tune.budget": {}}, {"tune.space": SPACE}, {"tune.batch": 2}, {"model.dropout": 0.2}]
+    assert len(set(map(study, others))) == len(others)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"tune.space": {"replay.alfa": {"low": 0, "high": 1}}}, "did you mean replay.alpha"),
+        ({"tune.space": {"replay.beta": {"low": 0, "high": 2}}}, "replay.beta: .*less than or equal to 1"),
+        ({"tune.space": {"replay.beta": {"low": 1, "high": 0}}}, "low must be less than high"),
+        ({"tune.space": {"replay.beta": {"low": 0, "high": 1, "log": True}}}, "above 0"),
+        ({"tune.space": {"replay.priority": {"choices": ["habit", "luck"]}}}, "replay.priority"),
+        ({"tune.space": {"mcts.loops": {"low": 1, "high": 9}}}, "no effect on tem-mcts"),
+        ({"tune.budget": {"pretrain.updates": 0}}, "tune.budget: pretrain.updates"),
+        ({"tune.seeds": [0]}, "may not use evaluation seeds"),
+        ({"tune.agent": "nobody"}, "no agent 'nobody'"),
+    ],
+)
+def test_a_wrong_study_stops_before_any_work(new_project, changes, message):
+    project = new_project()
+    with pytest.raises(UserError, match=message):
+        tune(project.change(changes).folder, 1, SERIAL)
+    assert not (project.folder / "checkpoints").exists()
+
+
+def test_apply_changes_the_values_and_nothing_else(studied, new_project, eaif):
+    params = new_project().folder / "params.yaml"
+    before = "# mine\n" + params.read_text()
+    params.write_text(before)
+    assert eaif("apply", studied[0].folder / "outputs/tune/best.yaml", cwd=params.parent).returncode == 0
+    lines = zip(before.splitlines(), params.read_text().splitlines(), strict=True)
+    assert [new.split()[0] for old, new in lines if old != new] == ["alpha:", "decay:", "habit_shortcut:"]
+    assert load_params(params).replay.alpha == studied[1]["best_params"]["replay.alpha"]
+
+
+def test_apply_adds_missing_keys_and_refuses_wrong_ones(tmp_path):
+    params, file = tmp_path / "params.yaml", tmp_path / "new.yaml"
+    params.write_text("seeds: [3]\n")
+    file.write_text("replay:\n  beta: 7\n")
+    with pytest.raises(UserError, match=r"new\.yaml: replay\.beta"):
+        apply_changes(file, params)
+    assert params.read_text() == "seeds: [3]\n"
+    file.write_text("replay:\n  beta: 0.00001\n")
+    apply_changes(file, params)
+    assert load_params(params) == Params().changed({"seeds": [3], "replay.beta": 0.00001})
+
+
+def test_compare_reuses_the_pipelines_work_and_scores_what_apply_would_give(new_project, monkeypatch):
+    stages = ("collect", "pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate")
+    project = new_project().run(*stages)
+
+    def reward():
+        return json.loads(project.outputs("evaluate")["tem-mcts-0/result.json"])["suites"]["random"]["reward"]
+
+    default, file = reward(), project.folder / "new.yaml"
+    file.write_text("evaluate.steps: 150\nreplay.alpha: 0.6\n")
+    pretrained = calls_of(monkeypatch, pretrain, "pretrain_prb")
+    played = calls_of(monkeypatch, evaluate, "evaluate")
+    summary = compare(project.folder, file, SERIAL)["reward"]
+    assert (pretrained, [job.name for job in played]) == ([], ["tuned-tem-mcts-0"])
+
+    apply_changes(file, project.folder / "params.yaml")
+    project.run("evaluate")
+    assert reward() != default
+    assert [each["value"] for each in summary.values()] == [default, reward(), reward() - default]
+    with pytest.raises(UserError, match="changes nothing"):
+        compare(project.folder, file, SERIAL)
