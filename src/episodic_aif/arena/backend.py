@@ -14,6 +14,7 @@ def open_arenas(
     resolution: int = 32,
     max_steps: int | Sequence[int] | None = None,
     player: Path | None = None,
+    threads: int = 1,
 ) -> Arenas:
     """One arena for each config: in the Unity player at `player` if that is given, and embedded if not."""
     if player is not None:
@@ -22,4 +23,4 @@ def open_arenas(
         return UnityArenas(configs, player=player, seed=seed, resolution=resolution, max_steps=max_steps)
     from episodic_aif.arena.embedded import EmbeddedArenas
 
-    return EmbeddedArenas(configs, seed=seed, resolution=resolution, max_steps=max_steps)
+    return EmbeddedArenas(configs, seed=seed, resolution=resolution, max_steps=max_steps, threads=threads)

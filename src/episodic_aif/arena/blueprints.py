@@ -1,6 +1,7 @@
 """Arena files as the tables that the kernels read, and the refusal of what they cannot run."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from episodic_aif.arena.spec import Arena, ArenaConfig, Item, Triple
 from episodic_aif.errors import UserError
 
 SIZE_FACTOR = 0.999  # the player shrinks everything a little, so that neighbours do not overlap
+SMALLEST_RESOLUTION, LARGEST_RESOLUTION = 4, 2048
 LONGEST = 2**40  # ticks or time units: longer than any run, and far from overflow
 
 _CHANGE_OPTIONS = ("initialValues", "finalValues", "changeRates", "delays")
@@ -48,6 +50,14 @@ class Tables(NamedTuple):
     blackouts: np.ndarray  # int64, in ticks
 
 
+def check_resolution(resolution: int) -> None:
+    if not isinstance(resolution, Integral) or not SMALLEST_RESOLUTION <= resolution <= LARGEST_RESOLUTION:
+        raise UserError(
+            f"the resolution must be a whole number from {SMALLEST_RESOLUTION} to {LARGEST_RESOLUTION}, "
+            f"not {resolution!r}"
+        )
+
+
 def check_supported(config: ArenaConfig) -> None:
     """Raise a UserError that names the first thing which only the Unity player runs."""
     if not config.arenas:
@@ -57,6 +67,10 @@ def check_supported(config: ArenaConfig) -> None:
             where = f"{config.source}, line {item.line}" if item.line else config.source
             if item.name not in OBJECTS:
                 raise UserError(f"{where}: unknown object {item.name}; the nearest is {nearest(item.name)}")
+            if not np.isfinite(
+                [*item.rotations, *np.ravel([*item.positions, *item.sizes, *item.colors])]
+            ).all():
+                raise UserError(f"{where}: {item.name} has a number that is not finite")
             unknown = [key for key in item.options if key not in _SIMULATED_OPTIONS + _INERT_OPTIONS]
             if item.name not in KINDS or unknown:
                 what = f"{item.name} with {unknown[0]}" if item.name in KINDS else item.name
@@ -168,7 +182,7 @@ def _recipe(item: Item, copy: int) -> np.ndarray:
         yaw=yaw,
         smallest=smallest,
         largest=largest,
-        colour=np.minimum(colour, 255) if kind.takes_colour and min(colour) >= 0 else kind.colour,
+        colour=_colour(kind, colour),
         opacity=0.0 if hidden else kind.opacity,
         shading=kind.shading,
         mass=kind.mass,
@@ -179,6 +193,14 @@ def _recipe(item: Item, copy: int) -> np.ndarray:
         rate=rate,
         delay=round(min(max(delay, 0), LONGEST)),
     )
+
+
+def _colour(kind: Kind, given: Triple) -> Triple | np.ndarray:
+    if not kind.takes_colour or min(given) < 0:
+        return kind.colour
+    colour = np.minimum(given, 255)
+    # A ball glows, and the player takes the given colour for the glow in linear units.
+    return 255 * (colour / 255) ** (1 / 2.2) if kind.shape == Shape.BALL else colour
 
 
 def _size_range(kind: Kind, size: Triple) -> tuple[np.ndarray, np.ndarray]:

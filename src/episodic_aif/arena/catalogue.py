@@ -63,7 +63,7 @@ def _glass(kind: Kind) -> Kind:
 
 _GREEN, _YELLOW = _ball(Effect.GREEN, GREEN), _ball(Effect.YELLOW, YELLOW)
 _DECOY = _ball(Effect.NONE, (209, 217, 227), 1.0)
-_WALL = Kind(Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, takes_colour=True)
+_WALL = Kind(Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, takes_colour=True, mass=10_000)
 _TUNNEL = Kind(Shape.ARCH, Motion.FIXED, (2.5, 2.5, 2.5), (10, 10, 10), (130, 132, 135), takes_colour=True)
 
 KINDS = {
@@ -82,7 +82,7 @@ KINDS = {
     "ShrinkGoal": replace(_YELLOW, random_yaw=True, change=Change.SIZE),
     "Wall": _WALL,
     "WallTransparent": _glass(_WALL),
-    "Ramp": replace(_WALL, shape=Shape.WEDGE, smallest=(0.5, 0.1, 0.5)),
+    "Ramp": replace(_WALL, shape=Shape.WEDGE, smallest=(0.5, 0.1, 0.5), mass=1000),
     "CylinderTunnel": _TUNNEL,
     "CylinderTunnelTransparent": _glass(_TUNNEL),
     "DeathZone": _zone(Effect.DEATH, (133, 20, 30), 0.64),

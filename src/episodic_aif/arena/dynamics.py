@@ -4,7 +4,7 @@ import numpy as np
 
 from episodic_aif.arena.contacts import find_contacts
 from episodic_aif.arena.geometry import face_towards, pose
-from episodic_aif.arena.records import ARENA_SIZE, FLOOR, REMEMBERED_CONTACTS, TICK, Motion, Record
+from episodic_aif.arena.records import ARENA_SIZE, FLOOR, GRAVITY, REMEMBERED_CONTACTS, TICK, Motion, Record
 from episodic_aif.arena.vectors import (
     ZERO,
     Vector,
@@ -26,7 +26,6 @@ from episodic_aif.arena.vectors import (
     to_world,
 )
 
-GRAVITY = 9.81
 THRUST = 1.0  # speed gained per tick
 DRAG = 1 - 1.6 * TICK  # the agent's speed is multiplied by this at every tick
 BRAKE = 0.9  # and by this when it is not told to move
@@ -37,6 +36,7 @@ FASTEST_SPIN = 50.0  # radians per second
 SWEEPS, LAST_SWEEPS = 24, 6
 SETTLED = 1e-4  # a sweep that changes no speed by more than this is the last
 SAME_POINT = 0.05
+ROCKING_SPEED = 0.3
 STILL_SPEED, TICKS_TO_SLEEP = 0.05, 20
 
 
@@ -67,7 +67,8 @@ def _give(contact: Record, bodies: np.ndarray, direction: Vector) -> float:
     for side in range(1 if contact.b < 0 else 2):
         body = bodies[contact.b if side else contact.a]
         arm = get(contact.arm_b) if side else get(contact.arm_a)
-        total += body.inverse_mass + dot(cross(_spin_from(body, arm, direction), arm), direction)
+        turning = dot(cross(_spin_from(body, arm, direction), arm), direction)
+        total += (body.inverse_mass + turning) * contact.yields[side]
     return total
 
 
@@ -75,7 +76,8 @@ def _give(contact: Record, bodies: np.ndarray, direction: Vector) -> float:
 def _strike(contact: Record, bodies: np.ndarray, impulse: Vector) -> None:
     for side in range(1 if contact.b < 0 else 2):
         body = bodies[contact.b if side else contact.a]
-        arm, felt = (get(contact.arm_b), scale(impulse, -1.0)) if side else (get(contact.arm_a), impulse)
+        arm = get(contact.arm_b) if side else get(contact.arm_a)
+        felt = scale(impulse, -contact.yields[1] if side else contact.yields[0])
         put(body.velocity, along(get(body.velocity), felt, body.inverse_mass))
         put(body.spin, add(get(body.spin), _spin_from(body, arm, felt)))
 
@@ -131,9 +133,9 @@ def _recall(contact: Record, bodies: np.ndarray, memory: np.ndarray) -> None:
 
 
 @compiled
-def _remember(contacts: np.ndarray, bodies: np.ndarray, parts: np.ndarray) -> None:
-    for k in range(len(contacts)):
-        bodies[contacts[k].a].remembered = 0
+def _remember(contacts: np.ndarray, awake: np.ndarray, bodies: np.ndarray, parts: np.ndarray) -> None:
+    for k in range(len(awake)):
+        bodies[awake[k]].remembered = 0
     for k in range(len(contacts)):
         contact, body = contacts[k], bodies[contacts[k].a]
         if body.parts and contact.push > 0 and body.remembered < REMEMBERED_CONTACTS:
@@ -167,7 +169,7 @@ def _advance(body: Record, parts: np.ndarray) -> None:
     spin = scale(get(body.spin), min(SPIN_DRAG, FASTEST_SPIN / (length(get(body.spin)) + 1e-12)))
     put(body.spin, spin)
     put(body.position, along(get(body.position), get(body.velocity), TICK))
-    if body.parts and body.motion == Motion.FREE:
+    if body.parts:
         right = along(row(body.axes, 0), cross(spin, row(body.axes, 0)), TICK)
         right = scale(right, 1 / length(right))
         forward = cross(right, along(row(body.axes, 1), cross(spin, row(body.axes, 1)), TICK))
@@ -179,9 +181,14 @@ def _advance(body: Record, parts: np.ndarray) -> None:
     body.position[1] = max(body.position[1], FLOOR + body.radius)
     pose(body, parts)
 
-    moving = length(get(body.velocity)) + length(spin) * body.reach > STILL_SPEED
-    body.still_ticks = 0 if moving else body.still_ticks + 1
-    if body.still_ticks >= TICKS_TO_SLEEP and body.motion != Motion.AGENT:
+    speed = length(get(body.velocity)) + length(spin) * body.reach
+    if body.parts and speed < min(body.speed, ROCKING_SPEED):
+        # A thin wall would rock for ever. Only what is slowing is damped, so things still topple.
+        put(body.velocity, scale(get(body.velocity), 0.5))
+        put(body.spin, scale(spin, 0.5))
+    body.speed, body.still_ticks = speed, 0 if speed > STILL_SPEED else body.still_ticks + 1
+    settled = body.parts > 0 and body.still_ticks >= 3 and speed < STILL_SPEED / 25
+    if (settled or body.still_ticks >= TICKS_TO_SLEEP) and body.motion != Motion.AGENT:
         body.awake = False
         put(body.velocity, ZERO)
         put(body.spin, ZERO)
@@ -202,6 +209,6 @@ def move_bodies(
     find_contacts(search, contacts, queue, bodies, parts)
     _solve(contacts[: search.contacts], bodies, parts)
     if search.queued > 1:
-        _remember(contacts[: search.contacts], bodies, parts)
+        _remember(contacts[: search.contacts], queue[: search.queued], bodies, parts)
     for turn in range(search.queued):
         _advance(bodies[queue[turn]], parts)

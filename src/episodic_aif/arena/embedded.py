@@ -1,29 +1,25 @@
 """Animal-AI without Unity: a batch of arenas, stepped and drawn by compiled code."""
 
-import hashlib
 import itertools
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.arena import kernel
-from episodic_aif.arena.blueprints import build_tables, check_supported
+from episodic_aif.arena import kernel, saved_state
+from episodic_aif.arena.blueprints import build_tables, check_resolution, check_supported
 from episodic_aif.arena.catalogue import NAMES
 from episodic_aif.arena.interface import Observation, Step
 from episodic_aif.arena.kernel import Task
 from episodic_aif.arena.records import OUTCOME, TICKS_PER_STEP, VIEW, Shape
-from episodic_aif.arena.scenery import new_canvas
+from episodic_aif.arena.scenery import Canvas, new_canvas
 from episodic_aif.arena.shapes import MASS_CENTRE
 from episodic_aif.arena.spec import ArenaConfig, Triple
 from episodic_aif.errors import UserError
 
 __all__ = ["CrowdedArenaWarning", "EmbeddedArenas", "PlacedObject", "check_supported"]
-
-SMALLEST_RESOLUTION, LARGEST_RESOLUTION = 4, 2048
-_STATE = ("worlds", "bodies", "parts", "played")
 
 
 class CrowdedArenaWarning(UserWarning):
@@ -36,6 +32,25 @@ class PlacedObject(NamedTuple):
     size: Triple  # as an arena file gives it
     yaw: float  # degrees
     colour: tuple[int, int, int]
+
+
+class _Share(NamedTuple):
+    """The arenas that one thread runs, and its room to work in."""
+
+    first: int
+    stop: int
+    scratch: kernel.Scratch
+    canvas: Canvas
+
+
+class _Sights(NamedTuple):
+    views: np.ndarray  # VIEW [N]
+    frames: np.ndarray  # uint8 [N, H * W * 3]
+
+
+def _copy(share: _Share, source: _Sights, target: _Sights) -> None:
+    for old, new in zip(source, target, strict=True):
+        new[share.first : share.stop] = old[share.first : share.stop]
 
 
 class EmbeddedArenas:
@@ -53,10 +68,7 @@ class EmbeddedArenas:
         cuts = np.asarray(0 if max_steps is None else max_steps)
         if not configs:
             raise UserError("at least one arena is needed")
-        if not SMALLEST_RESOLUTION <= resolution <= LARGEST_RESOLUTION:
-            raise UserError(
-                f"the resolution must be from {SMALLEST_RESOLUTION} to {LARGEST_RESOLUTION}, not {resolution}"
-            )
+        check_resolution(resolution)
         if seed < 0:
             raise UserError(f"the seed must be 0 or more, not {seed}")
         if threads < 1:
@@ -75,11 +87,10 @@ class EmbeddedArenas:
         threads = min(threads, len(configs))
         most_bodies = 1 + int(self._tables.layouts["objects"].max())
         self._shares = [
-            (first, stop, kernel.new_scratch(most_bodies), new_canvas(resolution))
+            _Share(first, stop, kernel.new_scratch(most_bodies), new_canvas(resolution))
             for first, stop in itertools.pairwise(len(configs) * k // threads for k in range(threads + 1))
         ]
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
-        self._no_actions = np.zeros(len(configs), np.int64)
         self._started = False
         self._reported: set[tuple[str, int, str]] = set()
 
@@ -101,13 +112,23 @@ class EmbeddedArenas:
         actions = actions.astype(np.int64)
         if actions.view(np.uint64).max() > 8:
             raise UserError("an action must be from 0 to 8: 3 * move + turn")
-        outcomes, (views, frames) = np.zeros(len(self), OUTCOME), self._blank_views()
-        ended = self._run(Task.STEP, ticks, actions, outcomes, views, frames)
-        observation = final = self._observation(views, frames)
-        if ended:
-            frames = frames.copy()
-            self._run(Task.RESTART_ENDED, 0, actions, outcomes, views, frames)
-            observation = self._observation(views, frames)
+        outcomes = np.zeros(len(self), OUTCOME)
+        stepped, restarted = self._blank_sights(), self._blank_sights()
+
+        def advance(share: _Share) -> bool:
+            if not self._run(share, Task.STEP, ticks, actions, outcomes, stepped):
+                return False
+            _copy(share, stepped, restarted)
+            self._run(share, Task.RESTART_ENDED, 0, actions, outcomes, restarted)
+            return True
+
+        ended = self._on_each_share(advance)
+        observation = final = self._observation(stepped)
+        if any(ended):
+            for share, copied in zip(self._shares, ended, strict=True):
+                if not copied:
+                    _copy(share, stepped, restarted)
+            observation = self._observation(restarted)
             self._report_crowding()
         return Step(observation, final, *(outcomes[field].copy() for field in Step._fields[2:]))
 
@@ -129,16 +150,10 @@ class EmbeddedArenas:
         return [self._placed(body) for body in bodies[bodies["present"]]]
 
     def state_dict(self) -> dict[str, np.ndarray]:
-        state = {name: getattr(self._tables, name).view(np.uint8).copy() for name in _STATE}
-        return state | {"arenas": self._fingerprint()}
+        return saved_state.save(self._tables)
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> Observation:
-        own = {name: getattr(self._tables, name).view(np.uint8) for name in _STATE}
-        fits = all(name in state and np.shape(state[name]) == table.shape for name, table in own.items())
-        if not fits or not np.array_equal(state.get("arenas", ()), self._fingerprint()):
-            raise UserError("this saved state belongs to other arenas, or to another version of episodic-aif")
-        for name, table in own.items():
-            table[:] = state[name]
+        saved_state.restore(self._tables, state)
         self._started = bool(self._tables.worlds["bodies"].all())
         return self._look(Task.LOOK) if self._started else self.reset()
 
@@ -151,28 +166,36 @@ class EmbeddedArenas:
         if not self._started:
             raise UserError("call reset() first")
 
-    def _blank_views(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.empty(len(self), VIEW), np.empty((len(self), 3 * self._resolution**2), np.uint8)
+    def _blank_sights(self) -> _Sights:
+        return _Sights(np.empty(len(self), VIEW), np.empty((len(self), 3 * self._resolution**2), np.uint8))
 
     def _look(self, task: Task) -> Observation:
-        views, frames = self._blank_views()
-        self._run(task, 0, self._no_actions, np.zeros(len(self), OUTCOME), views, frames)
-        return self._observation(views, frames)
+        actions, outcomes = np.zeros(len(self), np.int64), np.zeros(len(self), OUTCOME)
+        sights = self._blank_sights()
+        self._on_each_share(lambda share: self._run(share, task, 0, actions, outcomes, sights))
+        return self._observation(sights)
 
-    def _run(self, task: Task, ticks: int, *arrays: np.ndarray) -> int:
-        calls = [
-            (int(task), first, stop, ticks, *arrays, tuple(self._tables), tuple(scratch), canvas)
-            for first, stop, scratch, canvas in self._shares
-        ]
-        if self._pool is None or task == Task.RESTART_ENDED:  # a few restarts are not worth a hand-over
-            return sum(kernel.run(*call) for call in calls)
-        others = [self._pool.submit(kernel.run, *call) for call in calls[1:]]
-        return kernel.run(*calls[0]) + sum(other.result() for other in others)
+    def _on_each_share(self, work: Callable[[_Share], int]) -> list[int]:
+        if self._pool is None:
+            return [work(share) for share in self._shares]
+        others = [self._pool.submit(work, share) for share in self._shares[1:]]
+        return [work(self._shares[0]), *(other.result() for other in others)]
 
-    def _observation(self, views: np.ndarray, frames: np.ndarray) -> Observation:
+    def _run(
+        self,
+        share: _Share,
+        task: Task,
+        ticks: int,
+        actions: np.ndarray,
+        outcomes: np.ndarray,
+        sights: _Sights,
+    ) -> int:
+        return kernel.run(int(task), ticks, actions, outcomes, *sights, self._tables, *share)
+
+    def _observation(self, sights: _Sights) -> Observation:
         return Observation(
-            frames.reshape(len(self), self._resolution, self._resolution, 3),
-            *(views[field].astype(np.float32) for field in Observation._fields[1:]),
+            sights.frames.reshape(len(self), self._resolution, self._resolution, 3),
+            *(sights.views[field].astype(np.float32) for field in Observation._fields[1:]),
         )
 
     def _in_use(self) -> np.ndarray:
@@ -206,13 +229,3 @@ class EmbeddedArenas:
             round(float(np.degrees(np.arctan2(axes[2, 0], axes[2, 2]))), 9) % 360,
             (red, green, blue),
         )
-
-    def _fingerprint(self) -> np.ndarray:
-        """Of what the arenas hold, whatever the files are called and however they are laid out."""
-        layouts, recipes = self._tables.layouts, self._tables.recipes
-        digest = hashlib.sha256(self._tables.worlds["first_layout"].size.to_bytes(8, "little"))
-        for field in ("objects", "starts", "tick_cost", "pass_mark"):
-            digest.update(layouts[field].tobytes())
-        for field in ("kind", "position", "yaw", "smallest", "largest"):
-            digest.update(recipes[field].tobytes())
-        return np.frombuffer(digest.digest(), np.uint8).copy()

@@ -15,9 +15,9 @@ from episodic_aif.arena.contacts import SEARCH, contact_room
 from episodic_aif.arena.dynamics import drive, move_bodies
 from episodic_aif.arena.placement import build
 from episodic_aif.arena.records import PART, Record
-from episodic_aif.arena.rules import FULL_HEALTH, ROUNDING, change_goals, choose_layout, is_dark, pay, touch
+from episodic_aif.arena.rules import FULL_HEALTH, change_goals, choose_layout, is_dark, judge, pay, touch
 from episodic_aif.arena.scenery import Canvas
-from episodic_aif.arena.vectors import OPTIONS, get, put, to_local
+from episodic_aif.arena.vectors import OPTIONS, get, inlined, put, to_local
 
 _SOURCES = (
     "blueprints camera catalogue contacts dynamics geometry placement records rules scenery shapes vectors"
@@ -44,81 +44,88 @@ def new_scratch(bodies: int) -> Scratch:
     return Scratch(np.zeros(1, SEARCH), contact_room(bodies), np.zeros(bodies, np.int64), np.zeros(1, PART))
 
 
+@inlined
+def _play(
+    world: Record,
+    layout: Record,
+    recipes: np.ndarray,
+    bodies: np.ndarray,
+    parts: np.ndarray,
+    scratch: Scratch,
+    action: int,
+    ticks: int,
+    outcome: Record,
+) -> bool:
+    """Hold an action for `ticks`, or until the agent dies or completes the arena. Returns the latter."""
+    for _ in range(ticks):
+        world.ticks += 1
+        if world.ticks > recipes[bodies[0].recipe].delay:  # not frozen
+            drive(bodies[0], world.grounded, action)
+            pay(world, outcome, -layout.tick_cost)
+            # As in Unity, a touch counts a tick after the move that made it.
+            if world.health > 0 and touch(world, layout, bodies, parts, outcome):
+                return True
+        if world.health == 0:
+            break
+        move_bodies(bodies, parts, scratch.search[0], scratch.contacts, scratch.queue)
+        world.grounded = scratch.search[0].grounded
+        change_goals(world, recipes, bodies, parts)
+    return False
+
+
 def _compile(sources: str) -> Callable[..., int]:
     """Numba's cache watches this file and the closure alone, so `sources` stands for the other files."""
 
     @numba.njit(cache=True, nogil=True, **OPTIONS)
     def run(
         task: int,
-        first: int,
-        stop: int,
         ticks: int,
         actions: np.ndarray,  # int64 [N]
         outcomes: np.ndarray,  # OUTCOME [N]
         views: np.ndarray,  # VIEW [N]
         frames: np.ndarray,  # uint8 [N, H * W * 3]
         tables: Tables,
+        first: int,
+        stop: int,
         scratch: Scratch,
         canvas: Canvas,
     ) -> int:
         """Returns the number of episodes that ended."""
         _ = sources
-        worlds, all_bodies, all_parts, played, all_layouts, recipes, blackouts = tables
-        searches, contacts, queue, boxes = scratch
         ended = 0
         for index in range(first, stop):
-            world: Record = worlds[index]
-            outcome: Record = outcomes[index]
+            world, outcome = tables.worlds[index], outcomes[index]
             if task == Task.RESTART_ENDED and not (outcome.terminated or outcome.truncated):
                 continue
-            layouts, parts = all_layouts[world.first_layout :], all_parts[world.first_part :]
-            bodies = all_bodies[world.first_body : world.first_body + world.bodies]
-            rebuild = task == Task.RESTART or task == Task.RESTART_ENDED
-            if rebuild:
-                choose_layout(world, layouts, played[world.first_played :])
-                world.health, world.total, world.steps = FULL_HEALTH, 0.0, 0
-            layout = layouts[world.layout]
-
+            layouts, parts = tables.layouts[world.first_layout :], tables.parts[world.first_part :]
+            bodies = tables.bodies[world.first_body :]
+            rebuild = task != Task.LOOK
             if task == Task.STEP:
-                completed = False
-                for _tick in range(ticks):
-                    world.ticks += 1
-                    if world.ticks > recipes[bodies[0].recipe].delay:  # not frozen
-                        drive(bodies[0], world.grounded, actions[index])
-                        pay(world, outcome, -layout.tick_cost)
-                        # As in Unity, a touch counts a tick after the move that made it.
-                        completed = world.health > 0 and touch(world, layout, bodies, parts, outcome)
-                    if completed or world.health == 0:
-                        break
-                    move_bodies(bodies, parts, searches[0], contacts, queue)
-                    world.grounded = searches[0].grounded
-                    change_goals(world, recipes, bodies, parts)
-                world.steps += 1
-                reached = world.total >= layout.pass_mark - ROUNDING
-                merges = layout.merge_next and world.layout + 1 < world.layouts
-                rebuild = completed and merges and world.health > 0 and (reached or layout.pass_mark == 0)
-                outcome.terminated = (completed or world.health == 0) and not rebuild
-                outcome.truncated = not outcome.terminated and world.steps == world.max_steps
-                outcome.passed = (outcome.terminated or outcome.truncated) and reached
+                layout, present = layouts[world.layout], bodies[: world.bodies]
+                completed = _play(
+                    world, layout, tables.recipes, present, parts, scratch, actions[index], ticks, outcome
+                )
+                rebuild = judge(world, layout, completed, outcome)
                 ended += outcome.terminated or outcome.truncated
-                world.layout += rebuild
-                layout = layouts[world.layout]
+            elif rebuild:
+                choose_layout(world, layouts, tables.played[world.first_played :])
+                world.health, world.total, world.steps = FULL_HEALTH, 0.0, 0
 
+            layout = layouts[world.layout]
             if rebuild:
                 world.bodies = 1 + layout.objects
-                bodies = all_bodies[world.first_body : world.first_body + world.bodies]
-                build(world, layout, recipes, bodies, parts, boxes[0])
-                change_goals(world, recipes, bodies, parts)
+                build(world, layout, tables.recipes, bodies[: world.bodies], parts, scratch.box[0])
+                change_goals(world, tables.recipes, bodies[: world.bodies], parts)
 
-            view: Record = views[index]
+            view = views[index]
             put(view.position, get(bodies[0].position))
             put(view.velocity, to_local(bodies[0], get(bodies[0].velocity)))
             view.health = world.health
-            if is_dark(world, layout, blackouts):
+            if is_dark(world, layout, tables.blackouts):
                 for k in range(frames.shape[1]):
                     frames[index, k] = 0
             else:
-                draw(canvas, bodies, parts, frames[index])
+                draw(canvas, bodies[: world.bodies], parts, frames[index])
         return ended
 
     return run

@@ -81,11 +81,12 @@ def _finish(world: Record, body: Record, recipe: Record) -> None:
     put(body.position, add(get(body.position), to_world(body, times(size, row(MASS_CENTRE, body.shape)))))
     put(body.velocity, scale(row(body.axes, 2), recipe.launch_speed))
     put(body.spin, ZERO)
-    body.inverse_mass = 1 / recipe.mass if body.motion <= Motion.FREE else 0.0
+    body.speed, body.bears = 0.0, False
+    body.inverse_mass = 1 / recipe.mass
     spread = times(times(size, size), row(MASS_SPREAD, body.shape))
     for axis in range(3):
         inertia = recipe.mass * max(spread[0] + spread[1] + spread[2] - spread[axis], 1e-4)
-        body.inverse_inertia[axis] = 1 / inertia if body.motion == Motion.FREE else 0.0
+        body.inverse_inertia[axis] = 0.0 if body.motion == Motion.AGENT else 1 / inertia
     body.awake, body.visited, body.still_ticks, body.remembered = body.motion <= Motion.HEAVY, False, 0, 0
 
 
@@ -112,18 +113,23 @@ def build(
             body.crowded_out = not _is_free(box, body, bodies, parts)
             if not body.crowded_out:
                 break
+        if index == 0 and body.crowded_out:  # there is no episode without an agent
+            for axis in range(0, 3, 2):
+                body.position[axis] = min(max(body.position[axis], 0.5), ARENA_SIZE - 0.5)
         _finish(world, body, recipe)
         body.present = index == 0 or not body.crowded_out
         pose(body, parts)
         if body.present and (body.effect == Effect.GREEN or body.effect == Effect.YELLOW):
             world.goals_left += 1
 
-    # What stands on the floor would only drop by a hair and fall asleep, so it starts that way.
+    # Objects skip their first drop of 0.02, and so what stands on the floor can start asleep.
     for index in range(1, len(bodies)):
         body = bodies[index]
-        if body.awake and body.shape <= Shape.WEDGE and body.low[1] < 2 * SPAWN_LIFT:
-            body.position[1] += FLOOR - body.low[1]
-            body.awake = recipes[body.recipe].launch_speed > 0
+        if body.awake:
+            raised = body.low[1] > SPAWN_LIFT + SLACK
+            body.position[1] += FLOOR - (SPAWN_LIFT if raised else body.low[1])
+            # A stick's arms reach outside the box that was tested, and may have to be pushed clear.
+            body.awake = raised or body.shape >= Shape.U or recipes[body.recipe].launch_speed > 0
             pose(body, parts)
     if layout.random_seed:
         world.random = layout.random_seed

@@ -14,6 +14,7 @@ Record: TypeAlias = Any  # one element of a structured array, whose fields Numba
 
 ARENA_SIZE = 40.0
 FLOOR = -0.01
+GRAVITY = 9.81
 TICK = 0.02  # seconds
 TICKS_PER_STEP = 3
 TICKS_PER_TIME_UNIT = 5  # the unit of `timeLimit` and `blackouts`
@@ -33,7 +34,7 @@ class Shape(IntEnum):
 class Motion(IntEnum):
     AGENT = 0  # slides, and never rolls
     FREE = 1  # a rigid body
-    HEAVY = 2  # drops straight down, and is too heavy to be pushed
+    HEAVY = 2  # a rigid body that, once at rest, moves only if what it lies on does
     FIXED = 3
     ZONE = 4  # not solid
 
@@ -123,6 +124,7 @@ BODY = _record(
     present=_FLAG,
     awake=_FLAG,
     visited=_FLAG,  # by this tick's search for contacts
+    bears=_FLAG,  # something heavy has come to lie on it
     crowded_out=_FLAG,  # it found no free place
     motion=_WHOLE,
     effect=_WHOLE,
@@ -143,6 +145,7 @@ BODY = _record(
     inverse_inertia=_VECTOR,  # about its own axes
     friction=_REAL,
     reach=_REAL,  # from the centre of mass to the farthest corner
+    speed=_REAL,  # of its fastest point, a tick ago
     still_ticks=_WHOLE,
     recipe=_WHOLE,
     shape=_WHOLE,
@@ -165,10 +168,11 @@ PART = _record(
 
 CONTACT = _record(
     a=_WHOLE,
-    b=_WHOLE,  # -1 for whatever cannot be moved
+    b=_WHOLE,  # negative for whatever cannot be moved
     normal=_VECTOR,  # from b to a
     arm_a=_VECTOR,  # from each centre of mass to the point of contact
     arm_b=_VECTOR,
+    yields=(_REAL, (2,)),  # the share of an impulse that a and b respond to
     least_speed=_REAL,  # along the normal
     mass=_REAL,  # as felt along the normal
     friction=_REAL,

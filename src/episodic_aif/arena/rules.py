@@ -62,6 +62,22 @@ def touch(world: Record, layout: Record, bodies: np.ndarray, parts: np.ndarray, 
     return completed
 
 
+@inlined
+def judge(world: Record, layout: Record, completed: bool, outcome: Record) -> bool:
+    """Say how a step ended. Returns whether the episode has moved on into a merged arena."""
+    world.steps += 1
+    reached = world.total >= layout.pass_mark - ROUNDING
+    merges = completed and layout.merge_next and world.layout + 1 < world.layouts
+    merges = merges and world.health > 0 and (reached or layout.pass_mark == 0)
+    outcome.terminated = (completed or world.health == 0) and not merges
+    outcome.truncated = not outcome.terminated and world.steps == world.max_steps
+    outcome.passed = (outcome.terminated or outcome.truncated) and reached and not merges
+    if merges and not outcome.truncated:
+        world.layout += 1
+        return True
+    return False
+
+
 @compiled
 def _is_cramped(ball: Record, bodies: np.ndarray, parts: np.ndarray) -> bool:
     """Whether a growing ball has run out of room, and presses into a wall."""

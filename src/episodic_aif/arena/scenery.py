@@ -5,14 +5,15 @@ is packed as 0xBBGGRR. The loops over columns are in float32 and free of branche
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from episodic_aif.arena.records import ARENA_SIZE, FLOOR, Record
 from episodic_aif.arena.vectors import compiled, inlined, to_local
 
-F, I = np.float32, np.int32  # noqa: E741
+F: TypeAlias = np.float32
+I: TypeAlias = np.int32  # noqa: E741
 FIELD_OF_VIEW = 100.0
 
 SUN = (0.3214, 0.7660, -0.5567)  # towards a light of pitch 50 and yaw -30
@@ -72,13 +73,13 @@ def pack(red: F, green: F, blue: F) -> np.int32:
 
 
 @inlined
-def choose(wanted: bool, colour: np.int32, otherwise: np.int32) -> np.int32:
+def choose(wanted: np.bool_, colour: np.int32, otherwise: np.int32) -> np.int32:
     """By bits, because a conditional becomes a masked store, which is slow on AMD processors."""
     return np.int32(otherwise ^ ((otherwise ^ colour) & np.int32(-np.int32(wanted))))
 
 
 @inlined
-def _is_post(offset: F) -> bool:
+def _is_post(offset: F) -> np.bool_:
     return ((F(POST_FROM) < abs(offset)) & (abs(offset) < F(POST_TO))) | (abs(offset) > F(CORNER_POST))
 
 

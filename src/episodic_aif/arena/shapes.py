@@ -52,7 +52,9 @@ def _mass_distribution(shape: Shape) -> np.ndarray:
     """[2, 3]: the mean and the variance of the mass along each axis."""
     if shape == Shape.BALL:
         return np.array([np.zeros(3), np.full(3, 1 / 20)])
-    if shape in (Shape.WEDGE, Shape.ARCH):  # these never turn
+    if shape == Shape.WEDGE:
+        return np.array([(0, -1 / 6, -1 / 6), (1 / 12, 1 / 18, 1 / 18)])
+    if shape == Shape.ARCH:  # it never moves
         return np.array([np.zeros(3), np.full(3, 1 / 12)])
     boxes = np.array(_PARTS[shape])  # [P, 8, 3]
     centres, sides = boxes.mean(axis=1), np.ptp(boxes, axis=1)

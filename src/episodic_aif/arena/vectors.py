@@ -18,16 +18,17 @@ UP: Vector = (0.0, 1.0, 0.0)
 # The kernels allocate nothing, so they can do without reference counts. They do without fast-math too, so
 # that a seed's result does not hang on what the optimiser chose to fuse.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """The same, for one whose arguments would cost more to pass than its work does."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, **_INNER_OPTIONS)(function))
 
 
 @inlined

@@ -1,0 +1,152 @@
+"""The embedded arena's speed beside Miniworld's, and how its time and memory grow."""
+
+import importlib.util
+import math
+import os
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import time
+import tracemalloc
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from episodic_aif.arena.embedded import CrowdedArenaWarning, EmbeddedArenas
+from episodic_aif.arena.files import arena_files, load_arena_file
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item
+from episodic_aif.arena.suites import EPISODE_STEPS, random_arena
+from episodic_aif.errors import UserError
+
+PEER = "MiniWorld-OneRoom-v0"
+RESOLUTION = 32
+BATCH = 256
+ROUNDS = 5  # each figure is the median of this many
+PEER_TIMEOUT = 180  # seconds
+
+
+def bench_arena(suite: Path | None) -> list[dict[str, Any]]:
+    """Every step takes a random action and draws a frame, and restarts are included."""
+    files = [load_arena_file(file) for file in arena_files(suite)] if suite else []
+    peer = _peer_speed()
+    rows = [
+        _row(f"random suite, {BATCH} arenas", _speed([random_arena()] * BATCH), peer),
+        _row("random suite, one Gymnasium env", _gymnasium_speed("episodic_aif.arena:AnimalAI-v0"), peer),
+    ]
+    if files:
+        with warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning):
+            speed = _speed(files * math.ceil(BATCH / len(files)), rounds=1)
+        rows.append(_row(f"average over {len(files)} arena files", speed, peer))
+
+    many = [random_arena()] * 4 * BATCH
+    two, one = (_speed(many, steps=100, threads=threads) for threads in (2, 1))
+    rows.append(_row("two threads", two, one, peer_name="one thread"))
+    for name, large, small, small_name in (
+        ("200 objects", [_cluttered(200)] * 32, [_cluttered(20)] * 32, "20 objects"),
+        ("1,000 arenas", [random_arena()] * 1000, [random_arena()] * 100, "100 arenas"),
+    ):
+        times = [1000 * len(configs) / _speed(configs, steps=100) for configs in (large, small)]
+        rows.append(_row(f"{name}: time", times[0], times[1], "ms per batch step", small_name))
+        rows.append(_row(f"{name}: memory", _peak_memory(large), _peak_memory(small), "MB", small_name))
+    return rows
+
+
+def _row(name: str, ours: float, peer: float, unit: str = "steps/s", peer_name: str = PEER) -> dict[str, Any]:
+    return {"name": f"arena: {name}", "ours": ours, "peer": peer, "unit": unit, "peer_name": peer_name}
+
+
+def _cluttered(objects: int) -> ArenaConfig:
+    names = ("Wall", "Ramp", "LightBlock", "GoodGoalMulti")
+    items = tuple(Item(name, sizes=((1, 1, 1),) * (objects // len(names))) for name in names)
+    return ArenaConfig((Arena(items, time_limit=EPISODE_STEPS),))
+
+
+def _median_rate(step: Callable[[Any], object], actions: np.ndarray) -> float:
+    """Actions per second. `actions` is [rounds, steps, ...]."""
+    rates = []
+    for round_of_actions in actions:
+        start = time.perf_counter()
+        for action in round_of_actions:
+            step(action)
+        rates.append(round_of_actions.size / (time.perf_counter() - start))
+    return statistics.median(rates)
+
+
+def _speed(
+    configs: Sequence[ArenaConfig], steps: int = EPISODE_STEPS, rounds: int = ROUNDS, threads: int = 1
+) -> float:
+    arenas = EmbeddedArenas(configs, seed=0, resolution=RESOLUTION, max_steps=EPISODE_STEPS, threads=threads)
+    arenas.reset()
+    actions = np.random.default_rng(0).integers(9, size=(rounds, steps, len(configs)))
+    speed = _median_rate(arenas.step, actions)
+    arenas.close()
+    return speed
+
+
+def _peak_memory(configs: Sequence[ArenaConfig]) -> float:
+    tracemalloc.start()
+    try:
+        arenas = EmbeddedArenas(configs, seed=0, resolution=RESOLUTION)
+        arenas.reset()
+        arenas.step(np.zeros(len(configs), int))
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
+
+
+def _gymnasium_speed(name: str, **settings: Any) -> float:
+    with closing(gymnasium.make(name, **settings)) as env:
+        env.reset(seed=0)
+
+        def step(action: int) -> None:
+            _, _, terminated, truncated, _ = env.step(action)
+            if terminated or truncated:
+                env.reset()
+
+        env.action_space.seed(0)
+        actions = [[env.action_space.sample() for _ in range(1000)] for _ in range(ROUNDS)]
+        return _median_rate(step, np.array(actions))
+
+
+def _peer_speed() -> float:
+    """Miniworld needs a display from the moment it is imported, so it runs in a process of its own."""
+    if importlib.util.find_spec("miniworld") is None:
+        raise UserError("this benchmark needs Miniworld: pip install 'miniworld>=2.1'")
+    command = [sys.executable, "-m", __name__]
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        if shutil.which("xvfb-run") is None:
+            raise UserError(
+                "Miniworld needs a display, or Xvfb and Mesa: apt install xvfb xauth libglu1-mesa"
+            )
+        command = [
+            "xvfb-run",
+            "--auto-servernum",
+            "--server-args=-screen 0 640x480x24 -nolisten tcp",
+            *command,
+        ]
+    one_thread = os.environ | {"LP_NUM_THREADS": "0"}  # Mesa then draws in the calling thread
+    with subprocess.Popen(
+        command, env=one_thread, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, process_group=0
+    ) as process:
+        try:
+            lines = process.communicate(timeout=PEER_TIMEOUT)[0].splitlines()
+        except subprocess.TimeoutExpired:
+            raise UserError(f"Miniworld did not finish within {PEER_TIMEOUT} seconds") from None
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGTERM)
+    speeds = [float(line.removeprefix(PEER)) for line in lines if line.startswith(PEER)]
+    if not speeds:
+        raise UserError(f"Miniworld failed to run: {lines[-1] if lines else 'it printed nothing'}")
+    return speeds[0]
+
+
+if __name__ == "__main__":
+    print(PEER, _gymnasium_speed(f"miniworld:{PEER}", obs_width=RESOLUTION, obs_height=RESOLUTION))
