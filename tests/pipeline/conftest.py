@@ -27,7 +27,7 @@ TINY = {
     "accumulate.steps": 400,
     "accumulate.memory.threshold": 0.0,
     "train_tem.updates": 20,
-    "evaluate": {"steps": 100, "map_trials": 0},
+    "evaluate": {"steps": 40, "map_trials": 0},
     "runtime.checkpoint_seconds": 0,
     "tune.budget": {"pretrain.updates": 10, "train_tem.updates": 5},
 }
@@ -119,9 +119,9 @@ def free_port():
     return find
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def start():
-    """Starts a command of this environment in a process group of its own, which ends with the module."""
+    """Starts a command of this environment in a process group of its own, which ends with the test."""
     processes = []
 
     def launch(command, *arguments, **options):

@@ -9,7 +9,7 @@ from episodic_aif import UserError
 from episodic_aif.stages.catalogue import AGENTS, STAGES
 from episodic_aif.stages.params import load_params, render_params
 from episodic_aif.stages.presets import PRESETS, preset
-from episodic_aif.stages.project import init_project
+from episodic_aif.stages.project import init_project, render_pipeline
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -41,6 +41,14 @@ def test_init_overwrites_nothing(tmp_path):
     source = [path for stage in stages for path in stage["deps"] if path.startswith("${package}")]
     assert "${package}/arena/kernel.py" in source
     assert all(Path(path).suffix and "__pycache__" not in path for path in source)
+
+
+def test_run_names_a_missing_pipeline_or_stage(new_project, eaif):
+    folder = new_project().folder
+    assert "`eaif init .` writes one" in eaif("run", cwd=folder).stderr
+    (folder / "dvc.yaml").write_text(render_pipeline("src"))
+    result = eaif("run", "train", cwd=folder)
+    assert (result.returncode, "no stage 'train': choose from collect" in result.stderr) == (2, True)
 
 
 def test_a_stage_whose_inputs_are_missing_says_so(new_project):

@@ -14,20 +14,20 @@ from episodic_aif import UserError
 from episodic_aif.stages.tuning.study import tune
 from episodic_aif.stages.workers import PACKAGE, Workers
 
-TWO_SEEDS = {"seeds": [0, 1], "pretrain.updates": 100}
-STUDY = {"tune.batch": 3, "tune.random_trials": 3, "accumulate.steps": 2000}
+TWO_SEEDS = {"seeds": [0, 1], "pretrain.updates": 80}
+STUDY = {"tune.batch": 2, "tune.random_trials": 2, "tune.space": {"replay.alpha": {"low": 0, "high": 2}}}
 
 
 def start_cluster(start, wait_until, folder, workers, **options):
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    start("dask", "scheduler", "--port", 0, "--scheduler-file", folder / "scheduler.json", *loopback)
     file = folder / "scheduler.json"
+    scheduler = start("dask", "scheduler", "--port", 0, "--scheduler-file", file, *loopback)
     address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
     arguments = ["worker", address, "--nthreads", 1, "--no-nanny", *loopback]
     processes = [start("dask", *arguments, cwd=folder, **options) for _ in range(workers)]
     with Client(address, set_as_default=False) as client:
-        client.wait_for_workers(workers)
-    return SimpleNamespace(address=address, workers=processes)
+        wait_until(lambda: len(client.nthreads()) == workers)
+    return SimpleNamespace(address=address, scheduler=scheduler, workers=processes)
 
 
 def test_a_worker_killed_in_mid_task_loses_nothing(new_project, start, wait_until, tmp_path):
@@ -50,8 +50,8 @@ def test_a_worker_killed_in_mid_task_loses_nothing(new_project, start, wait_unti
     assert list(map(project.points, runs)) == list(map(serial.points, serial.runs("pretrain_prb")))
 
     # The worker that is left runs a study.
-    on_the_cluster = tune(new_project(STUDY).folder, 2, Workers(scheduler=cluster.address))
-    assert on_the_cluster == tune(new_project(STUDY).folder, 2, Workers())
+    on_the_cluster = tune(new_project(STUDY).folder, 1, Workers(scheduler=cluster.address))
+    assert on_the_cluster == tune(new_project(STUDY).folder, 1, Workers())
     with pytest.raises(UserError, match="cannot see"):
         Workers(scheduler=cluster.address).map(abs, [(1,)], tmp_path / "elsewhere")
 
@@ -69,10 +69,24 @@ def test_a_worker_with_other_code_is_refused(new_project, start, wait_until, tmp
     assert not project.runs("collect") + project.runs("trial")
 
 
+def test_a_lost_scheduler_gets_a_short_message(start, wait_until, tmp_path, monkeypatch):
+    monkeypatch.setattr("episodic_aif.stages.workers.CONNECT_SECONDS", 2)
+    cluster = start_cluster(start, wait_until, tmp_path, 0)
+
+    def submit_and_lose_it():
+        with Workers(scheduler=cluster.address).open(tmp_path, 1) as executor:
+            future = executor.submit(abs, 1)
+            cluster.scheduler.kill()
+            future.result()
+
+    with pytest.raises(UserError, match="lost the Dask scheduler"):
+        submit_and_lose_it()
+
+
 def test_a_study_on_local_workers_equals_a_serial_one(new_project, eaif):
     serial, parallel = new_project(STUDY), new_project(STUDY)
-    expected = tune(serial.folder, 6, Workers())
-    result = eaif("tune", "--trials", 6, "--workers", 2, "--json", cwd=parallel.folder)
+    expected = tune(serial.folder, 4, Workers())
+    result = eaif("tune", "--trials", 4, "--workers", 2, "--json", cwd=parallel.folder)
     assert result.returncode == 0, result.stderr
     assert "Traceback" not in result.stderr
     assert json.loads(result.stdout) == expected

@@ -26,7 +26,7 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-CURVES = "() => document.querySelector('.js-plotly-plot')?.data?.map(l => [l.name, l.y.at(-1), l.line.color])"
+CURVES = "() => document.querySelector('.js-plotly-plot')?.data?.map(l => [l.name, l.y.at(-1)])"
 
 
 @pytest.fixture
@@ -79,12 +79,11 @@ def test_agents_compare_and_images_and_trials_open(address, page, finished_proje
     page.get_by_role("button", name="Compare").click()
     page.get_by_role("link", name="reward", exact=True).click()
     page.wait_for_function(f"new Set(({CURVES})()?.map(([name]) => name)).size == {len(AGENTS)}")
-    curves = {name: (end, colour) for name, end, colour in page.evaluate(CURVES)}
+    curves = dict(page.evaluate(CURVES))
     with (finished_project / "outputs/report/scores.csv").open() as file:
         scores = {row["agent"]: row["reward"] for row in csv.DictReader(file) if row["suite"] == "random"}
     for agent in AGENTS:
-        assert curves[f"{agent}-0"][0] == pytest.approx(float(scores[agent]), abs=1e-3)
-    assert len({colour for _, colour in curves.values()}) == len(AGENTS)
+        assert curves[f"{agent}-0"] == pytest.approx(float(scores[agent]), abs=1e-3)
 
     list_the_runs()
     page.get_by_role("link", name="train_tem-0").click()

@@ -17,6 +17,7 @@ from episodic_aif.stages.jobs import files_in
 from episodic_aif.stages.params import Params, load_params, render_params
 from episodic_aif.stages.tuning.chain import sections_read, stages_of
 from episodic_aif.stages.workers import PACKAGE, Workers
+from episodic_aif.yaml_source import read_mapping
 
 IGNORED = ("outputs/", "checkpoints/", "studies/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
 PLOTS = [
@@ -109,6 +110,7 @@ def init_project(folder: Path, params: Params) -> bool:
 def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoReturn:
     """Check params.yaml, then become `dvc repro`, so that signals reach it and the exit status is its own."""
     load_params(project / "params.yaml")
+    _check_stages(project / "dvc.yaml", stages)
     _remove_torn_lock(project.resolve())
     if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
         _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
@@ -121,6 +123,14 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
     }
     command = [sys.executable, "-m", "dvc", "--cd", str(project), "repro", *stages]
     os.execve(sys.executable, command, os.environ | handed_down)
+
+
+def _check_stages(pipeline: Path, wanted: Sequence[str]) -> None:
+    if not pipeline.exists():
+        raise UserError(f"there is no {pipeline}: `eaif init .` writes one, and keeps params.yaml")
+    known = read_mapping(pipeline)[0].get("stages", {}) if wanted else {}
+    if unknown := [stage for stage in wanted if stage.partition("@")[0] not in known]:
+        raise UserError(f"no stage {unknown[0]!r}: choose from {', '.join(known)}")
 
 
 def _remove_torn_lock(project: Path) -> None:

@@ -5,7 +5,7 @@ import logging
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +62,8 @@ class Workers:
                     "one job has killed several workers in turn, perhaps for lack of memory. "
                     "Saved work is kept: repeat the command"
                 ) from error
+            except CancelledError as error:
+                raise UserError("lost the Dask scheduler. Saved work is kept: repeat the command") from error
 
     def map(self, function: Callable[..., T], calls: Sequence[tuple[Any, ...]], project: Path) -> list[T]:
         """The result of each call, in their order."""
