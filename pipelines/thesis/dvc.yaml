@@ -119,6 +119,33 @@ stages:
     - ${package}/training/subjective.py
     outs:
     - outputs/train_tem
+  train_value:
+    cmd: eaif stage train_value
+    params:
+    - seeds
+    - train_value
+    deps:
+    - ${package}/stages/train_value.py
+    - ${package}/arena
+    - ${package}/seeds.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/value_model.py
+    - ${package}/model/value_palette.py
+    - ${package}/memory/sum_tree.py
+    - ${package}/memory/value_jumps.py
+    - ${package}/memory/value_stream.py
+    - ${package}/planning/world.py
+    - ${package}/planning/value_search.py
+    - ${package}/agents/value_agent.py
+    - ${package}/training/learner.py
+    - ${package}/training/modules.py
+    - ${package}/training/trainer.py
+    - ${package}/training/value_consolidation.py
+    - ${package}/training/value_explorer.py
+    - ${package}/training/value_learner.py
+    - ${package}/training/value_tasks.py
+    outs:
+    - outputs/train_value
   evaluate:
     cmd: eaif stage evaluate
     params:
@@ -132,6 +159,7 @@ stages:
     - outputs/pretrain_online
     - outputs/pretrain_prb
     - outputs/train_tem
+    - outputs/train_value
     - ${package}/stages/evaluate.py
     - ${package}/arena
     - ${package}/seeds.py
@@ -153,6 +181,7 @@ stages:
     - outputs/pretrain_online
     - outputs/pretrain_prb
     - outputs/train_tem
+    - outputs/train_value
     - outputs/evaluate
     - ${package}/stages/report.py
     - ${package}/model
@@ -185,6 +214,7 @@ plots:
       - prb-mpc
       - prb-mcts
       - tem-mcts
+      - tem-value
       - random
       - follower
     y_label: reward

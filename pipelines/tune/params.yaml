@@ -137,6 +137,88 @@ train_tem:
   # How the actions between two memories become one. `first_action` is the thesis's ablation.
   action_summary: "dead_reckoning"
 
+# All of `tem-value`. It reads no other section.
+train_value:
+  # Steps to learn from. All of them are kept in memory.
+  steps: 50000
+  task:
+    # `random`, `dark`, or the path of an arena file or of a folder of them.
+    arenas: "random"
+    # If set, this Gymnasium environment takes the arenas' place, and its reward is the one outcome.
+    gymnasium_id: null
+    # Keyword arguments for that environment.
+    gymnasium_options: {}
+    # Its actions that turn left and right, if it looks the same in a mirror.
+    gymnasium_turns: null
+    # Width and height of a frame.
+    resolution: 32
+    # Steps for which each decision is held.
+    action_repeat: 2
+    # Copies of the task that gather experience at once.
+    side_by_side: 10
+  model:
+    # The most colours that it learns to tell apart.
+    palette_size: 12
+    # A colour further than this from every known one, in RGB out of 255, joins the palette.
+    palette_radius: 45.0
+    # A frame is cut into this many columns, and the pixels of each colour are counted in each cell.
+    columns: 16
+    # Rows of that grid. Seen from the floor, things differ in bearing and size, so one is enough.
+    rows: 1
+    # Learned mixtures of the palette that the encoder sees in each cell.
+    colour_channels: 4
+    # Dimensions of the state s.
+    state_size: 24
+    # Width of every network.
+    hidden_size: 128
+  jumps:
+    # A decision whose transition KL passes this many nats ends the jump, and becomes a memory.
+    threshold: 60.0
+    # Multiplies the threshold at each decision that makes no memory. 1 keeps it fixed.
+    decay: 0.7
+    # Decisions after which a jump ends anyway.
+    longest: 8
+    # If set, a jump ends after this many decisions, and surprise plays no part.
+    fixed_length: null
+  search:
+    # Every sequence of this many jumps is imagined. 0 acts on the learned remainder alone.
+    jumps: 1
+    # Weight of an imagined jump against the learned remainder for the same action.
+    trust: 0.3
+    # A prior over policies: a turn is never followed at once by the opposite turn.
+    forbid_reversal: true
+  exploration:
+    # Weight in G of surprise, the KL from a predicted state to the one then inferred.
+    state_information_weight: 0.0
+    # Weight in G of what rare colours and rare outcomes teach about their frequencies.
+    parameter_information_weight: 1.0
+    # Over this many steps, both weights fall to a twentieth and random actions to a third.
+    fading_steps: 8000
+    # Share of decisions that are random, at first.
+    random_share: 0.1
+    # Share of training episodes in which it seeks one outcome alone.
+    other_preferences: 0.5
+  # Learn from mirror images too, and average G over the view and its mirror image.
+  mirror: true
+  # While the frame is black, the state is the model's prediction. Off, the agent has no memory.
+  imagine_in_the_dark: true
+  # Of G, for each decision.
+  discount: 0.96
+  # Lambda: the weight of what did follow a decision, against the learned remainder.
+  trace: 0.8
+  # A decision is replayed in proportion to the remainder's error to this power. 0 is uniform replay.
+  priority_exponent: 0.5
+  # Gradient steps for each step of the task.
+  updates_per_step: 0.1
+  # Decisions in a batch.
+  batch_size: 64
+  # Adam's step size.
+  learning_rate: 0.001
+  # Training steps between two points of the learning curve.
+  validate_every: 2500
+  # Steps played for each point, on copies of the task that nothing learns from. 0 draws no curve.
+  validation_steps: 20000
+
 # The search of `prb-mcts`.
 mcts:
   # Rounds of select, expand, roll out and back up. Each adds a node to the tree.

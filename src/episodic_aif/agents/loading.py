@@ -12,10 +12,11 @@ from episodic_aif.arena.interface import COLOURS
 from episodic_aif.errors import UserError
 
 BASELINES = ("random", "follower")
+PRETRAINED = Path(__file__).parent / "value_pretrained"
 
 
 def load(agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0) -> Agent:
-    """Load `random`, `follower` or a saved agent's folder.
+    """Load `pretrained`, `random`, `follower` or a saved agent's folder.
 
     `prefer` gives new weights to green, yellow and red; a colour left out keeps the weight it had.
     """
@@ -33,7 +34,13 @@ def load_on(
             raise UserError(f"{agent} has no preferences to change")
         return RandomAgent(seed) if agent == "random" else Follower()
 
-    folder = Path(agent).expanduser()
+    folder = PRETRAINED if agent == "pretrained" else Path(agent).expanduser()
+    if os.path.isfile(folder / "value_agent.json"):  # noqa: PTH113
+        from episodic_aif.agents.value_agent import ValueAgent
+
+        value_agent = ValueAgent.load(folder)
+        value_agent.prefer(prefer or {})
+        return value_agent
     if not os.path.isfile(folder / "agent.json"):  # noqa: PTH113  (Path.is_file raises on a long name)
         raise UserError(f"no agent at {folder}: give {', '.join(BASELINES)} or a saved agent's folder")
     from episodic_aif.agents.planning_agent import PlanningAgent  # the baselines need no torch

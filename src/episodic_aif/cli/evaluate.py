@@ -10,7 +10,7 @@ from episodic_aif.errors import UserError
 
 
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="random, follower, or a saved agent's folder.")],
+    agent: Annotated[str, typer.Argument(help="pretrained, random, follower, or a saved agent's folder.")],
     suite: Annotated[str, typer.Option(help="random, maps, dark, or an arena file or folder.")] = "random",
     steps: Annotated[
         int | None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -16,6 +16,9 @@ from episodic_aif.arena.plan import INK, draw_plan
 from episodic_aif.arena.plan_sheet import lettering
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.storage import replacing
+
+if TYPE_CHECKING:
+    from episodic_aif.evaluation.value_mind import MindReader
 
 PANEL, CAPTION = 320, 28  # pixels
 STEP_MS, LAST_MS = 60, 1500  # a step lasts 60 ms in the arena too
@@ -35,20 +38,32 @@ def record_episode(
     """Write a GIF of the first episode, cut at `steps`, and return how it ended."""
     arenas = open_arenas([config], seed=seed, resolution=agent.resolution, max_steps=steps, player=player)
     with closing(arenas):
-        moments = list(_moments(agent, arenas))
-    pictures = map(_picture, moments)
+        reader, moments = _mind_reader(agent), []
+        for moment in _moments(agent, arenas):
+            moments.append(moment)
+            if reader and not moment.outcome:
+                reader.read(moment.frame)
+    pictures = (_picture(moment, reader) for moment in moments)
     durations = [STEP_MS] * (len(moments) - 1) + [LAST_MS]
     with replacing(out) as temporary:
         next(pictures).save(temporary, save_all=True, append_images=pictures, duration=durations, loop=0)
     return moments[-1]
 
 
+def _mind_reader(agent: Agent) -> "MindReader | None":
+    if not hasattr(agent, "terms"):  # asked first, since the baselines need no torch
+        return None
+    from episodic_aif.evaluation.value_mind import MindReader, ValueAgent
+
+    return MindReader(agent) if isinstance(agent, ValueAgent) else None
+
+
 def _moments(agent: Agent, arenas: Arenas) -> Iterator[Moment]:
     observation, count, total = arenas.reset(), 0, 0.0
     while True:
         objects = arenas.objects(0) if isinstance(arenas, EmbeddedArenas) else None
-        yield Moment(observation.frames[0], objects, count, total)
         action = agent.act(observation.frames, observation.velocity, np.array([count == 0]))
+        yield Moment(observation.frames[0], objects, count, total)
         step = arenas.step(BASIC_ACTIONS[action])
         observation, count, total = step.final, count + 1, total + float(step.reward[0])
         if step.ended[0]:
@@ -59,8 +74,11 @@ def _moments(agent: Agent, arenas: Arenas) -> Iterator[Moment]:
             return
 
 
-def _picture(moment: Moment) -> Image.Image:
-    picture = Image.new("RGB", (PANEL * (2 if moment.objects else 1), PANEL + CAPTION), "white")
+def _picture(moment: Moment, reader: "MindReader | None") -> Image.Image:
+    width = PANEL * (2 if moment.objects else 1)
+    picture = Image.new("RGB", (width + (PANEL if reader else 0), PANEL + CAPTION), "white")
+    if reader:
+        picture.paste(reader.draw(moment.step, PANEL, PANEL + CAPTION), (width, 0))
     picture.paste(Image.fromarray(moment.frame).resize((PANEL, PANEL), Image.Resampling.NEAREST))
     if moment.objects:
         picture.paste(Image.fromarray(draw_plan(moment.objects, PANEL)), (PANEL, 0))

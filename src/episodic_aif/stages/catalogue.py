@@ -22,6 +22,7 @@ AGENTS = {
     "prb-mpc": Recipe("pretrain_prb", "mpc"),
     "prb-mcts": Recipe("pretrain_prb", "mcts"),
     "tem-mcts": Recipe("train_tem", "tem_mcts"),
+    "tem-value": Recipe("train_value"),
     "random": Recipe(),
     "follower": Recipe(),
 }
@@ -39,6 +40,16 @@ _LEARNING = tuple(
 )
 _PRETRAIN_SECTIONS = ("arena", "model", "expected_free_energy", "mpc", "pretrain")
 _PRETRAIN_CODE = (*_ARENA, *_ACTING, *_LEARNING, "training/pretraining.py")
+_VALUE_CODE = (
+    "arena",
+    "seeds.py",
+    *(f"model/{name}.py" for name in ("gaussian", "value_model", "value_palette")),
+    *(f"memory/{name}.py" for name in ("sum_tree", "value_jumps", "value_stream")),
+    *(f"planning/{name}.py" for name in ("world", "value_search")),
+    "agents/value_agent.py",
+    *(f"training/{name}.py" for name in ("learner", "modules", "trainer")),
+    *(f"training/value_{name}.py" for name in ("consolidation", "explorer", "learner", "tasks")),
+)
 _MODELS = tuple(dict.fromkeys(recipe.model for recipe in AGENTS.values() if recipe.model))
 _PLANNERS = tuple(dict.fromkeys(recipe.planner for recipe in AGENTS.values() if recipe.planner))
 
@@ -70,6 +81,7 @@ STAGES = {
             "training/subjective.py",
         ),
     ),
+    "train_value": Stage("train_value:train_value", (), ("train_value",), _VALUE_CODE),
     "evaluate": Stage(
         "evaluate:evaluate",
         _MODELS,

@@ -1,5 +1,6 @@
 """Stage `evaluate`: an agent is put together, saved, and played on the random suite and the maps."""
 
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from episodic_aif.seeds import derive
 from episodic_aif.stages.catalogue import AGENTS
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.tracking import Run
+from episodic_aif.stages.value_scores import score_on_gymnasium
 
 CURVE_POINTS = 100
 
@@ -29,8 +31,9 @@ def evaluate(job: Job, run: Run) -> None:
     player = Path(job.params.arena.player) if job.params.arena.player else None
 
     agent = load_on(job.device(), source, seed=agent_seed)
-    scores = {"random": _random_suite(agent, job, run, arena_seed, player)}
-    if job.params.evaluate.map_trials:
+    own_task = score_on_gymnasium(job, arena_seed) if "train_value" in job.inputs else {}
+    scores = own_task or {"random": _random_suite(agent, job, run, arena_seed, player)}
+    if job.params.evaluate.map_trials and not own_task:
         scores["maps"] = _maps(load_on(job.device(), source, seed=agent_seed), job, run, arena_seed, player)
     result = {"agent": job.agent, "seed": job.seed, "train_steps": agent.train_steps, "suites": scores}
     storage.save_json(job.out / "result.json", "evaluation", result)
@@ -40,6 +43,8 @@ def _assemble(job: Job) -> str | Path:
     """Save the agent, and return what loads it."""
     assert job.agent is not None
     recipe = AGENTS[job.agent]
+    if recipe.model == "train_value":  # saved whole by its stage
+        return shutil.copytree(job.inputs[recipe.model] / "agent", job.out / "agent")
     if recipe.model is None or recipe.planner is None:
         return job.agent
     planner = getattr(job.params, recipe.planner).model_dump()

@@ -24,6 +24,7 @@ from episodic_aif.training.settings import (
     PretrainSettings,
     TEMSettings,
 )
+from episodic_aif.training.value_settings import ValueSettings
 from episodic_aif.yaml_source import missing_space, read_mapping
 
 
@@ -73,6 +74,8 @@ class Params(Settings):
     replay: ReplaySettings = ReplaySettings()
     accumulate: AccumulateSettings = AccumulateSettings()
     train_tem: TEMSettings = TEMSettings()
+    train_value: ValueSettings = ValueSettings()
+    """All of `tem-value`. It reads no other section."""
     mcts: MCTSSettings = MCTSSettings()
     """The search of `prb-mcts`."""
     tem_mcts: TEMPlannerSettings = TEMPlannerSettings()

@@ -1,0 +1,185 @@
+"""Between two spells of acting, all experience is relived under the current model, and lessons are drawn.
+
+That gives every decision a fresh surprise, jump, return and priority, so no target or priority is ever stale.
+Axes: T decisions, N copies, and those of `value_model`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from episodic_aif.agents.value_agent import MIRRORED_VELOCITY
+from episodic_aif.memory.sum_tree import SumTree
+from episodic_aif.memory.value_jumps import find_jumps, traced_returns
+from episodic_aif.memory.value_stream import Stream
+from episodic_aif.model.gaussian import Gaussian
+from episodic_aif.model.value_model import ValueModel
+from episodic_aif.planning.value_search import best_action
+from episodic_aif.training.value_settings import ValueSettings
+
+ACTION_GAP = (
+    0.7  # advantage learning (Bellemare et al. 2016): neighbouring turns differ by less than the noise
+)
+LEAST_PRIORITY = 0.1  # of the mean error, so that every decision can be drawn
+RELIVED_AT_ONCE = 512
+
+
+class Lessons(NamedTuple):
+    """Drawn decisions [B]. In half of them the transition learns one decision, and in half a whole jump."""
+
+    tallies: Tensor  # [B, columns, rows, K]
+    belief: Tensor  # [B, S + 3 + A]
+    imagined: Tensor  # bool [B]: the frame was black, and the belief is a prediction
+    action: Tensor  # int [B]
+    returns: Tensor  # the target of the action's futures, [B, P, E]
+    jump: Tensor  # 0 or 1, [B]
+    evidence: Tensor  # [B, E]
+    discount: Tensor  # [B]
+    arrived: Tensor  # 1 where the same episode went on, [B]
+    seen: Tensor  # 1 where it also showed a frame, [B]
+    next_mean: Tensor  # [B, S]
+    next_log_variance: Tensor  # [B, S]
+    next_velocity: Tensor  # [B, 3]
+    next_futures: Tensor  # [B, P, A, E]
+
+
+class _Relived(NamedTuple):
+    """The T + 1 rows of a stream, flattened to [(T + 1) N]."""
+
+    tallies: Tensor
+    action: Tensor
+    imagined: Tensor
+    posterior: Gaussian
+    belief: Tensor
+    predicted: Gaussian  # for the row that follows
+    futures: Tensor
+
+
+@torch.no_grad()
+def consolidate(
+    model: ValueModel,
+    stream: Stream,
+    weights: np.ndarray,
+    count: int,
+    settings: ValueSettings,
+    rng: np.random.Generator,
+) -> tuple[Lessons, dict[str, float]]:
+    """`count` lessons, and figures to report. `weights` [P, E] are what each policy makes of the evidence."""
+    rows, copies = stream.rows, stream.action.shape[1]
+    terminated, truncated = stream.terminated[:rows], stream.truncated[:rows] & ~stream.terminated[:rows]
+    ended, outcomes = terminated | truncated, stream.outcomes[:rows]
+    mirrored = (rng.random(copies) < 0.5) & settings.mirror & bool(model.task.turns)
+    relived = _relive(model, stream, mirrored, settings.imagine_in_the_dark)
+
+    following = Gaussian(*(part[copies:] for part in relived.posterior))
+    surprise = (
+        following.kl(Gaussian(*(part[:-copies] for part in relived.predicted))).view(rows, copies).numpy()
+    )
+    informative = ~ended & ~stream.dark[1 : rows + 1]
+    surprise = surprise * informative
+    evidence = _evidence(model, stream, surprise, informative, settings.discount)
+    discount = np.float32(settings.discount) * ~terminated
+    action = relived.action.view(rows + 1, copies).numpy()
+    breaks = ended | outcomes.any(2) | (action[1:] != action[:-1])
+    jumps = find_jumps(surprise, breaks, evidence, discount, settings.jumps)
+
+    futures = relived.futures.numpy()  # [(T + 1) N, P, A, E]
+    forbidden = model.reversals(relived.belief.numpy())[:, None] & settings.search.forbid_reversal
+    best = best_action(-np.einsum("bpae,pe->bpa", futures, weights)[..., None], forbidden)  # [(T + 1) N, P]
+    each, by_row = np.arange(len(futures)), (rows + 1, copies, *weights.shape)
+    value = futures[each[:, None], np.arange(len(weights)), best].reshape(by_row)
+    taken = futures[each, :, action.ravel()].reshape(by_row)[:-1]
+    returns = traced_returns(evidence, discount, np.full_like(discount, settings.trace), value, truncated)
+    returns -= ACTION_GAP * (value[:-1] - taken)
+
+    error = np.sqrt(np.square(np.einsum("tnpe,pe->tnp", returns - taken, weights)).mean(2))
+    index = _draw(error, truncated, count, settings.priority_exponent, rng)
+    jump = np.arange(count) % 2 == 1
+    last = index + copies * jump * (jumps.length.ravel()[index] - 1)  # the last decision that it covers
+    arrival, arrived = last + copies, ~ended.ravel()[last]
+
+    def drawn(array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array.reshape(rows * copies, *array.shape[2:])[index])
+
+    whole, size = torch.from_numpy(jump), model.settings.state_size
+    lessons = Lessons(
+        tallies=relived.tallies[index],
+        belief=relived.belief[index],
+        imagined=relived.imagined[index],
+        action=relived.action[index],
+        returns=drawn(returns),
+        jump=whole.float(),
+        evidence=torch.where(whole[:, None], drawn(jumps.evidence), drawn(evidence)),
+        discount=torch.where(whole, drawn(jumps.discount), drawn(discount)),
+        arrived=torch.from_numpy(arrived).float(),
+        seen=torch.from_numpy(arrived).float() * ~relived.imagined[arrival],
+        next_mean=relived.posterior.mean[arrival],
+        next_log_variance=relived.posterior.log_variance[arrival],
+        next_velocity=relived.belief[arrival, size : size + 3],
+        next_futures=relived.futures[arrival],
+    )
+    figures = {
+        "memory/surprise": np.median(surprise),
+        "memory/jump_length": jumps.length.mean(),
+        "replay/drawn_batch": error.ravel()[index].mean(),
+        "replay/whole_buffer": error.mean(),
+    }
+    return lessons, {name: float(figure) for name, figure in figures.items()}
+
+
+def _relive(model: ValueModel, stream: Stream, mirrored: np.ndarray, imagine_in_the_dark: bool) -> _Relived:
+    """The copies that `mirrored` [N] marks are relived in a mirror."""
+    kept, copies = slice(stream.rows + 1), len(mirrored)
+    frames = np.where(mirrored[:, None, None, None], stream.tallies[kept, :, ::-1], stream.tallies[kept])
+    velocity = np.where(mirrored[:, None], stream.velocity[kept] * MIRRORED_VELOCITY, stream.velocity[kept])
+    actions = np.where(mirrored, model.mirrored_action[stream.action[kept]], stream.action[kept])
+    first = np.vstack([np.ones(copies, bool), (stream.terminated | stream.truncated)[: stream.rows]])
+    previous = np.where(first, model.task.num_actions, np.roll(actions, 1, axis=0))
+    imagined = (stream.dark[kept] & ~first & imagine_in_the_dark).ravel()
+
+    tallies, action = torch.from_numpy(frames).flatten(0, 1), torch.from_numpy(actions).flatten()
+    posterior = Gaussian(
+        *map(torch.cat, zip(*map(model.encode, tallies.split(RELIVED_AT_ONCE)), strict=True))
+    )
+    belief = torch.cat([posterior.mean, model.body(velocity.reshape(-1, 3), previous.ravel())], 1)
+    waiting = imagined.copy()
+    while waiting.any():  # one decision further into every blackout at once
+        ready = np.flatnonzero(waiting & ~np.roll(waiting, copies))
+        state = model.predict(belief[ready - copies], action[ready - copies], torch.zeros(len(ready))).state
+        belief[ready, : model.settings.state_size], waiting[ready] = state.mean, False
+
+    beliefs = belief.split(RELIVED_AT_ONCE)
+    steps = zip(beliefs, action.split(RELIVED_AT_ONCE), strict=True)
+    predictions = (model.predict(part, taken, torch.zeros(len(part))).state for part, taken in steps)
+    predicted = Gaussian(*map(torch.cat, zip(*predictions, strict=True)))
+    futures = torch.cat([model.futures(part) for part in beliefs])
+    return _Relived(tallies, action, torch.from_numpy(imagined), posterior, belief, predicted, futures)
+
+
+def _evidence(
+    model: ValueModel, stream: Stream, surprise: np.ndarray, informative: np.ndarray, discount: float
+) -> np.ndarray:
+    """[T, N, E]. Information that stays one deviation above its median adds up to one outcome."""
+
+    def excess(information: np.ndarray) -> np.ndarray:
+        deviations = (information - np.median(information)) / (information.std() + 1e-6)
+        return deviations.clip(0, 4) * (1 - discount) * informative
+
+    outcomes = stream.outcomes[: stream.rows]
+    met = outcomes != 0
+    counts = met.sum((0, 1)) + 1  # an outcome seen n times teaches about 1 / 2n nats
+    colours = excess(model.palette.novelty(stream.tallies[1 : stream.rows + 1]))
+    novelty = colours / 2 + met @ (counts.min() / counts)
+    return np.dstack([outcomes, excess(np.log1p(surprise)), novelty]).astype(np.float32)
+
+
+def _draw(
+    error: np.ndarray, excluded: np.ndarray, count: int, exponent: float, rng: np.random.Generator
+) -> np.ndarray:
+    """Prioritised replay, eq. 27. A decision that was cut short has no known return, and is left out."""
+    priority = (error.astype(float) + LEAST_PRIORITY * error.mean() + 1e-9) ** exponent
+    tree = SumTree(error.size)
+    tree[np.arange(error.size)] = (priority * ~excluded).ravel()
+    return tree.sample(count, rng)
