@@ -22,6 +22,7 @@ from episodic_aif.seeds import derive
 from episodic_aif.stages.jobs import Job, perform
 from episodic_aif.stages.params import Params
 from episodic_aif.stages.tracking import Tracker
+from episodic_aif.stages.value_scores import score_on_gymnasium
 
 SHORT = {"steps": 25_000}
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -35,7 +36,19 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "value-dark": SHORT | {"task.arenas": "dark", "validation_steps": 0},
     "value-dark-no-memory": SHORT
     | {"task.arenas": "dark", "validation_steps": 0, "imagine_in_the_dark": False},
+    "value-minigrid": {  # needs `pip install minigrid`
+        "steps": 10_000,
+        "task.gymnasium_id": "minigrid:MiniGrid-Empty-Random-6x6-v0",
+        "task.gymnasium_options": {"agent_pov": True, "tile_size": 4},
+        "task.gymnasium_turns": [0, 1],
+        "task.resolution": 28,
+        "task.action_repeat": 1,
+        "model.columns": 7,
+        "model.rows": 7,
+        "validation_steps": 0,
+    },
 }
+MINIGRID_STEPS = 5000
 TOTALS = ("steps", "reward", *COLOURS, "episodes", "pass_rate")
 
 
@@ -63,13 +76,15 @@ def train_and_measure(name: str, seed: int, tracker: Tracker) -> dict[str, Any]:
     if not file.exists():
         started = time.process_time()
         record = storage.load_json(perform(job, tracker) / "record.json", "training record")
+        arenas = derive(seed, "evaluation", "arenas")  # those of `eaif evaluate --seed`
+        agent, task = job.out / "agent", params.train_value.task
         result = {
             "agent": name,
             "seed": seed,
             "train_steps": record["train_steps"],
             "cpu_seconds": time.process_time() - started,
             "curve": record["curve"],
-            "suites": measure(name, job.out / "agent", seed),
+            "suites": score_on_gymnasium(agent, task, MINIGRID_STEPS, arenas) or measure(name, agent, seed),
         }
         storage.save_json(file, "evaluation", result)
     return storage.load_json(file, "evaluation")

@@ -167,6 +167,8 @@ stages:
     - ${package}/planning
     - ${package}/agents
     - ${package}/evaluation/play.py
+    - ${package}/stages/value_scores.py
+    - ${package}/training/value_tasks.py
     outs:
     - outputs/evaluate
     - outputs/agents

@@ -34,6 +34,7 @@ stages:
     - ${package}/stages/pretrain.py
     - ${package}/stages/train_tem.py
     - ${package}/stages/tuning
+    - ${package}/stages/value_scores.py
     - ${package}/training/accumulation.py
     - ${package}/training/experience.py
     - ${package}/training/fitting.py
@@ -43,6 +44,7 @@ stages:
     - ${package}/training/pretraining.py
     - ${package}/training/subjective.py
     - ${package}/training/trainer.py
+    - ${package}/training/value_tasks.py
     outs:
     - outputs/tune
 metrics:

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from episodic_aif import UserError
+from episodic_aif.agents.loading import check_knows_arenas
 from episodic_aif.agents.value_agent import ValueAgent
 from episodic_aif.training.trainer import fit
 from episodic_aif.training.value_learner import ValueLearner, plan_rounds
@@ -76,6 +77,8 @@ def test_it_learns_a_gymnasium_task_and_is_the_same_once_saved(tmp_path):
     assert loaded.train_steps == 700
     with pytest.raises(UserError, match="knows no outcome green"):
         loaded.prefer({"green": 1})
+    with pytest.raises(UserError, match="cannot play in an arena"):
+        check_knows_arenas(loaded)
 
 
 def test_a_stopped_run_resumes_exactly(tmp_path):

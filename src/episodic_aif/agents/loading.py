@@ -23,6 +23,11 @@ def load(agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = Non
     return load_on("cpu", agent, prefer, seed)
 
 
+def check_knows_arenas(agent: Agent) -> None:
+    if getattr(agent, "outcomes", COLOURS) != COLOURS:
+        raise UserError("this agent learned a Gymnasium environment, and cannot play in an arena")
+
+
 def load_on(
     device: str, agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0
 ) -> Agent:
@@ -42,7 +47,9 @@ def load_on(
         value_agent.prefer(prefer or {})
         return value_agent
     if not os.path.isfile(folder / "agent.json"):  # noqa: PTH113  (Path.is_file raises on a long name)
-        raise UserError(f"no agent at {folder}: give {', '.join(BASELINES)} or a saved agent's folder")
+        raise UserError(
+            f"no agent at {folder}: give pretrained, {', '.join(BASELINES)} or a saved agent's folder"
+        )
     from episodic_aif.agents.planning_agent import PlanningAgent  # the baselines need no torch
 
     loaded = PlanningAgent.load(folder, seed, device)

@@ -78,14 +78,14 @@ class ValueAgent(Agent):
     def __init__(self, model: ValueModel, behaviour: ValueBehaviour) -> None:
         self.model, self.behaviour = model, behaviour
         self.resolution, self.train_steps = model.task.resolution, behaviour.train_steps
-        self.preference = np.array(model.task.preference)
+        self.outcomes, self.preference = model.task.outcomes, np.array(model.task.preference)
         self._world = _Imagination(model, behaviour.search.forbid_reversal)
         self._views = 2 if behaviour.mirror and model.task.turns else 1
         self.start(0)
 
     def prefer(self, weights: Mapping[str, float]) -> None:
         """Give new log preferences to the named outcomes."""
-        outcomes = self.model.task.outcomes
+        outcomes = self.outcomes
         if unknown := set(weights) - set(outcomes):
             raise UserError(f"this agent knows no outcome {min(unknown)}, only {', '.join(outcomes)}")
         self.preference = np.array(

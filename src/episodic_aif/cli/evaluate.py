@@ -28,11 +28,12 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Score an agent on a suite."""
-    from episodic_aif.agents.loading import load
+    from episodic_aif.agents.loading import check_knows_arenas, load
     from episodic_aif.evaluation import suites
     from episodic_aif.seeds import derive
 
     loaded = load(agent, _parse_preferences(prefer), derive(seed, "evaluation", "agent"))
+    check_knows_arenas(loaded)
     result = suites.evaluate(loaded, suite, steps, trials, derive(seed, "evaluation", "arenas"), player)
     if as_json:
         print(json.dumps(result))

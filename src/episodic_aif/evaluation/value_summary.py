@@ -113,6 +113,9 @@ def _variants_table(agents: Mapping[str, Sequence[Result]]) -> str:
             ]
             cells.append(_estimate([(own - full[: len(own)]).mean() for own, full in curves], "+,.0f"))
         rows.append(cells + [""] * (6 - len(cells)))
+        if (control := f"{suite} at random") in runs[0]["suites"]:
+            rewards = [run["suites"][control]["reward"] for run in runs]
+            rows.append(["random actions", suite, "0", _estimate(rewards), "", ""])
     header = [
         "Agent",
         "Suite",

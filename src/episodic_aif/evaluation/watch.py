@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from episodic_aif.agents.base import Agent
+from episodic_aif.agents.loading import check_knows_arenas
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.embedded import EmbeddedArenas, PlacedObject
 from episodic_aif.arena.interface import BASIC_ACTIONS, Arenas
@@ -36,6 +37,7 @@ def record_episode(
     agent: Agent, config: ArenaConfig, out: Path, *, seed: int, steps: int, player: Path | None = None
 ) -> Moment:
     """Write a GIF of the first episode, cut at `steps`, and return how it ended."""
+    check_knows_arenas(agent)
     arenas = open_arenas([config], seed=seed, resolution=agent.resolution, max_steps=steps, player=player)
     with closing(arenas):
         reader, moments = _mind_reader(agent), []

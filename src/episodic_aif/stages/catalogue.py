@@ -50,6 +50,7 @@ _VALUE_CODE = (
     *(f"training/{name}.py" for name in ("learner", "modules", "trainer")),
     *(f"training/value_{name}.py" for name in ("consolidation", "explorer", "learner", "tasks")),
 )
+_OWN_TASK = ("stages/value_scores.py", "training/value_tasks.py")
 _MODELS = tuple(dict.fromkeys(recipe.model for recipe in AGENTS.values() if recipe.model))
 _PLANNERS = tuple(dict.fromkeys(recipe.planner for recipe in AGENTS.values() if recipe.planner))
 
@@ -86,7 +87,7 @@ STAGES = {
         "evaluate:evaluate",
         _MODELS,
         ("arena", "evaluate", *_PLANNERS),
-        ("arena", "seeds.py", "model", "planning", "agents", "evaluation/play.py"),
+        ("arena", "seeds.py", "model", "planning", "agents", "evaluation/play.py", *_OWN_TASK),
     ),
     "report": Stage(
         "report:report",

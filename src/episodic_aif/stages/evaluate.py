@@ -20,6 +20,7 @@ from episodic_aif.stages.catalogue import AGENTS
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.tracking import Run
 from episodic_aif.stages.value_scores import score_on_gymnasium
+from episodic_aif.training.value_settings import TaskSettings
 
 CURVE_POINTS = 100
 
@@ -31,7 +32,7 @@ def evaluate(job: Job, run: Run) -> None:
     player = Path(job.params.arena.player) if job.params.arena.player else None
 
     agent = load_on(job.device(), source, seed=agent_seed)
-    own_task = score_on_gymnasium(job, arena_seed) if "train_value" in job.inputs else {}
+    own_task = _own_task(job, arena_seed)
     scores = own_task or {"random": _random_suite(agent, job, run, arena_seed, player)}
     if job.params.evaluate.map_trials and not own_task:
         scores["maps"] = _maps(load_on(job.device(), source, seed=agent_seed), job, run, arena_seed, player)
@@ -57,6 +58,14 @@ def _assemble(job: Job) -> str | Path:
     model = load_model(job.inputs[recipe.model])
     PlanningAgent(model, behaviour, np.random.default_rng(job.seed)).save(job.out / "agent")
     return job.out / "agent"
+
+
+def _own_task(job: Job, seed: int) -> dict[str, Any]:
+    """Empty unless the agent learned a Gymnasium environment in place of the arena."""
+    if "train_value" not in job.inputs:
+        return {}
+    task = TaskSettings.model_validate(job.record_of("train_value")["task"])
+    return score_on_gymnasium(job.out / "agent", task, job.params.evaluate.steps, seed)
 
 
 def _random_suite(agent: Agent, job: Job, run: Run, seed: int, player: Path | None) -> dict[str, Any]:

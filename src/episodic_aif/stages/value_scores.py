@@ -1,20 +1,22 @@
 """Scoring a `tem-value` that learned a Gymnasium environment, and so knows no arena."""
 
+from pathlib import Path
+
 import numpy as np
 
 from episodic_aif.agents.value_agent import ValueAgent
 from episodic_aif.seeds import derive
-from episodic_aif.stages.jobs import Job
 from episodic_aif.training.value_settings import TaskSettings
 from episodic_aif.training.value_tasks import Policy, play_task
 
 
-def score_on_gymnasium(job: Job, seed: int) -> dict[str, dict[str, float]]:
+def score_on_gymnasium(
+    folder: Path, task: TaskSettings, steps: int, seed: int
+) -> dict[str, dict[str, float]]:
     """Its totals on that environment, and those of random actions. Empty if it learned in arenas."""
-    task = TaskSettings.model_validate(job.record_of("train_value")["task"])
     if task.gymnasium_id is None:
         return {}
-    agent, rng = ValueAgent.load(job.out / "agent"), np.random.default_rng(derive(seed, "random actions"))
+    agent, rng = ValueAgent.load(folder), np.random.default_rng(derive(seed, "random actions"))
 
     def at_random(frames: np.ndarray, *_: np.ndarray) -> np.ndarray:
         return rng.integers(agent.model.task.num_actions, size=len(frames))
@@ -23,6 +25,4 @@ def score_on_gymnasium(job: Job, seed: int) -> dict[str, dict[str, float]]:
         task.gymnasium_id: agent.decide,
         f"{task.gymnasium_id} at random": at_random,
     }
-    return {
-        name: play_task(policy, task, job.params.evaluate.steps, seed) for name, policy in policies.items()
-    }
+    return {name: play_task(policy, task, steps, seed) for name, policy in policies.items()}
