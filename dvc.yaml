@@ -30,7 +30,16 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model
+    - ${package}/model/autoencoder.py
+    - ${package}/model/expected_free_energy.py
+    - ${package}/model/files.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/generative.py
+    - ${package}/model/habit.py
+    - ${package}/model/pictures.py
+    - ${package}/model/preference.py
+    - ${package}/model/settings.py
+    - ${package}/model/transition.py
     - ${package}/planning/world.py
     - ${package}/planning/mpc.py
     - ${package}/agents/imagination.py
@@ -59,7 +68,16 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model
+    - ${package}/model/autoencoder.py
+    - ${package}/model/expected_free_energy.py
+    - ${package}/model/files.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/generative.py
+    - ${package}/model/habit.py
+    - ${package}/model/pictures.py
+    - ${package}/model/preference.py
+    - ${package}/model/settings.py
+    - ${package}/model/transition.py
     - ${package}/planning/world.py
     - ${package}/planning/mpc.py
     - ${package}/agents/imagination.py
@@ -87,7 +105,16 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model
+    - ${package}/model/autoencoder.py
+    - ${package}/model/expected_free_energy.py
+    - ${package}/model/files.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/generative.py
+    - ${package}/model/habit.py
+    - ${package}/model/pictures.py
+    - ${package}/model/preference.py
+    - ${package}/model/settings.py
+    - ${package}/model/transition.py
     - ${package}/planning/world.py
     - ${package}/planning/mpc.py
     - ${package}/agents/imagination.py
@@ -107,7 +134,16 @@ stages:
     - outputs/pretrain_prb
     - outputs/accumulate
     - ${package}/stages/train_tem.py
-    - ${package}/model
+    - ${package}/model/autoencoder.py
+    - ${package}/model/expected_free_energy.py
+    - ${package}/model/files.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/generative.py
+    - ${package}/model/habit.py
+    - ${package}/model/pictures.py
+    - ${package}/model/preference.py
+    - ${package}/model/settings.py
+    - ${package}/model/transition.py
     - ${package}/seeds.py
     - ${package}/training/learner.py
     - ${package}/training/model_learner.py
@@ -123,6 +159,7 @@ stages:
     cmd: eaif stage train_value
     params:
     - seeds
+    - arena.player
     - train_value
     deps:
     - ${package}/stages/train_value.py
@@ -186,7 +223,16 @@ stages:
     - outputs/train_value
     - outputs/evaluate
     - ${package}/stages/report.py
-    - ${package}/model
+    - ${package}/model/autoencoder.py
+    - ${package}/model/expected_free_energy.py
+    - ${package}/model/files.py
+    - ${package}/model/gaussian.py
+    - ${package}/model/generative.py
+    - ${package}/model/habit.py
+    - ${package}/model/pictures.py
+    - ${package}/model/preference.py
+    - ${package}/model/settings.py
+    - ${package}/model/transition.py
     - ${package}/arena/palette.py
     - ${package}/seeds.py
     - ${package}/evaluation/report

@@ -137,7 +137,7 @@ train_tem:
   # How the actions between two memories become one. `first_action` is the thesis's ablation.
   action_summary: "dead_reckoning"
 
-# All of `tem-value`. It reads no other section.
+# All of `tem-value`. Of the other settings it reads only `arena.player`.
 train_value:
   # Steps to learn from. All of them are kept in memory.
   steps: 50000

@@ -8,9 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 class Settings(BaseModel):
     """Frozen, with unknown keys refused. A field's docstring is its description."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
     @field_validator("*", mode="before")
     @classmethod

@@ -19,7 +19,7 @@ from episodic_aif.stages.tracking import Tracker
 from episodic_aif.training.experience import Experience
 
 T = TypeVar("T")
-UPDATES = 400
+UPDATES = 300
 TRANSITIONS = 100_000
 ALLOWED_MEGABYTES = 400
 

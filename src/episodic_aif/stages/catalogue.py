@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Stage(NamedTuple):
     function: str  # module:function, within this package
     inputs: tuple[str, ...]  # the stages whose outputs it reads
-    sections: tuple[str, ...]  # of params.yaml
+    sections: tuple[str, ...]  # of params.yaml, or single settings
     code: tuple[str, ...]  # modules that shape its outputs, besides its own
 
 
@@ -28,8 +28,23 @@ AGENTS = {
 }
 
 _ARENA = ("arena", "seeds.py", "training/experience.py")
+_MODEL = tuple(
+    f"model/{name}.py"
+    for name in (
+        "autoencoder",
+        "expected_free_energy",
+        "files",
+        "gaussian",
+        "generative",
+        "habit",
+        "pictures",
+        "preference",
+        "settings",
+        "transition",
+    )
+)
 _ACTING = (
-    "model",
+    *_MODEL,
     "planning/world.py",
     "planning/mpc.py",
     "agents/imagination.py",
@@ -74,7 +89,7 @@ STAGES = {
         ("collect", "pretrain_prb", "accumulate"),
         ("arena", "train_tem"),
         (
-            "model",
+            *_MODEL,
             "seeds.py",
             *_LEARNING,
             "memory/episodic.py",
@@ -82,7 +97,7 @@ STAGES = {
             "training/subjective.py",
         ),
     ),
-    "train_value": Stage("train_value:train_value", (), ("train_value",), _VALUE_CODE),
+    "train_value": Stage("train_value:train_value", (), ("arena.player", "train_value"), _VALUE_CODE),
     "evaluate": Stage(
         "evaluate:evaluate",
         _MODELS,
@@ -93,7 +108,7 @@ STAGES = {
         "report:report",
         ("collect", "accumulate", *_MODELS, "evaluate"),
         ("report",),
-        ("model", "arena/palette.py", "seeds.py", "evaluation/report", "evaluation/statistics.py"),
+        (*_MODEL, "arena/palette.py", "seeds.py", "evaluation/report", "evaluation/statistics.py"),
     ),
     "discrete": Stage(
         "discrete:discrete",

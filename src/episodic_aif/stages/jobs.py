@@ -15,7 +15,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import AGENTS, STAGES, code_of
 from episodic_aif.stages.locks import exclusive
-from episodic_aif.stages.params import Params, flatten
+from episodic_aif.stages.params import Params
 from episodic_aif.stages.tracking import Tracker
 from episodic_aif.stages.workers import PACKAGE
 
@@ -33,7 +33,7 @@ class Job:
 
     def settings(self) -> dict[str, Any]:
         """The settings that shape its outputs, by dotted key."""
-        return flatten(self.params.model_dump(mode="json", include=sections_of(self.stage, self.agent)))
+        return self.params.within(sections_of(self.stage, self.agent))
 
     @cached_property
     def fingerprint(self) -> str:

@@ -3,7 +3,7 @@
 import difflib
 import json
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -75,7 +75,7 @@ class Params(Settings):
     accumulate: AccumulateSettings = AccumulateSettings()
     train_tem: TEMSettings = TEMSettings()
     train_value: ValueSettings = ValueSettings()
-    """All of `tem-value`. It reads no other section."""
+    """All of `tem-value`. Of the other settings it reads only `arena.player`."""
     mcts: MCTSSettings = MCTSSettings()
     """The search of `prb-mcts`."""
     tem_mcts: TEMPlannerSettings = TEMPlannerSettings()
@@ -103,6 +103,11 @@ class Params(Settings):
             )
         return self
 
+    def within(self, sections: Collection[str]) -> dict[str, Any]:
+        """The settings in these sections, by dotted key."""
+        flat = flatten(self.model_dump(mode="json"))
+        return {key: value for key, value in flat.items() if is_within(key, sections)}
+
     def changed(self, changes: Mapping[str, Any], source: str = "setting") -> "Params":
         """A copy with new values, each named by a dotted key such as `replay.alpha`."""
         content = self.model_dump(mode="json")
@@ -115,6 +120,10 @@ class Params(Settings):
                     raise UserError(f"{source} {key}: {parent} has no settings inside it")
             section[last] = value
         return _validated(content, lambda _keys: source)
+
+
+def is_within(key: str, sections: Collection[str]) -> bool:
+    return any(f"{key}.".startswith(f"{section}.") for section in sections)
 
 
 def load_params(path: Path) -> Params:

@@ -15,15 +15,16 @@ from episodic_aif.training.value_tasks import open_task, play_task
 def train_value(job: Job, run: Run) -> None:
     """The agent that is kept is the last one, whatever the validation said."""
     settings, seed = job.params.train_value, derive(job.seed, "training", "value")
+    player = job.params.arena.player
     job.device()  # for its thread count; networks this small stay on the CPU
 
     def validate(agent: ValueAgent) -> Mapping[str, float]:
         arenas = derive(job.seed, "learning curve", agent.train_steps)
-        totals = play_task(agent.decide, settings.task, settings.validation_steps, arenas)
+        totals = play_task(agent.decide, settings.task, settings.validation_steps, arenas, player)
         run.log_metrics({f"validation/{name}": total for name, total in totals.items()}, agent.train_steps)
         return totals
 
-    with closing(open_task(settings.task, settings.task.side_by_side, derive(seed, "task"))) as task:
+    with closing(open_task(settings.task, settings.task.side_by_side, derive(seed, "task"), player)) as task:
         learner = ValueLearner(settings, task, seed, validate if settings.validation_steps else None)
         fit(learner, run, job.checkpoint, job.params.runtime.checkpoint_seconds, "cpu", job.name)
     agent = learner.agent()

@@ -49,17 +49,21 @@ class Task(Protocol):
     def close(self) -> None: ...
 
 
-def open_task(settings: TaskSettings, copies: int, seed: int) -> Task:
+def open_task(settings: TaskSettings, copies: int, seed: int, player: str | None = None) -> Task:
     if settings.gymnasium_id:
         return _GymnasiumTask(settings.gymnasium_id, settings, copies, seed)
-    return _ArenaTask(settings, copies, seed)
+    return _ArenaTask(settings, copies, seed, Path(player) if player else None)
 
 
-def play_task(policy: Policy, settings: TaskSettings, steps: int, seed: int) -> dict[str, float]:
+def play_task(
+    policy: Policy, settings: TaskSettings, steps: int, seed: int, player: str | None = None
+) -> dict[str, float]:
     """Totals over at least `steps` steps of fresh copies."""
-    copies = min(MOST_COPIES, math.ceil(steps / VALIDATION_STEPS_PER_COPY))
+    copies = min(
+        settings.side_by_side if player else MOST_COPIES, math.ceil(steps / VALIDATION_STEPS_PER_COPY)
+    )
     decisions = math.ceil(steps / (copies * settings.action_repeat))
-    with closing(open_task(settings, copies, seed)) as task:
+    with closing(open_task(settings, copies, seed, player)) as task:
         first, reward, outcomes = np.ones(copies, bool), 0.0, np.zeros(len(task.card.outcomes))
         for _ in range(decisions):
             result = task.advance(policy(task.frames, task.velocity, first))
@@ -74,17 +78,18 @@ def _nothing_yet(copies: int, outcomes: int) -> Consequence:
     return Consequence(np.zeros(copies), np.zeros((copies, outcomes)), *np.zeros((2, copies), bool))
 
 
-def _arena_config(name: str) -> ArenaConfig:
+def _arena_config(name: str, player: Path | None) -> ArenaConfig:
     if suite := {"random": suites.random_arena, "dark": suites.dark_arena}.get(name):
         return suite()
     configs = [load_arena_file(file) for file in arena_files(Path(name).expanduser())]
-    for config in configs:
-        check_supported(config)
+    if player is None:
+        for config in configs:
+            check_supported(config)
     return ArenaConfig(tuple(arena for config in configs for arena in config.arenas), True, name)
 
 
 class _ArenaTask:
-    def __init__(self, settings: TaskSettings, copies: int, seed: int) -> None:
+    def __init__(self, settings: TaskSettings, copies: int, seed: int, player: Path | None) -> None:
         self.card = TaskCard(
             outcomes=COLOURS,
             preference=(1, 1, -1),
@@ -94,10 +99,11 @@ class _ArenaTask:
             action_repeat=settings.action_repeat,
         )
         self._arenas = open_arenas(
-            [_arena_config(settings.arenas)] * copies,
+            [_arena_config(settings.arenas, player)] * copies,
             seed=seed,
             resolution=settings.resolution,
             max_steps=suites.EPISODE_STEPS,
+            player=player,
         )
         self._see(self._arenas.reset())
 

@@ -1,6 +1,6 @@
 """The jobs that one agent needs, from `collect` to its scores, run one after another."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import AGENTS, STAGES
 from episodic_aif.stages.jobs import Job, sections_of
-from episodic_aif.stages.params import Params
+from episodic_aif.stages.params import Params, is_within
 
 Perform = Callable[[Job], Path]
 
@@ -29,11 +29,12 @@ def sections_read(stage: str, agent: str) -> set[str]:
     return sections_of(stage, agent if stage == "evaluate" else None)
 
 
-def stages_touched(agent: str, keys: Iterable[str]) -> set[str]:
+def stages_touched(agent: str, keys: Collection[str]) -> set[str]:
     """Those whose outputs change with these settings."""
-    sections, touched = {key.partition(".")[0] for key in keys}, set[str]()
+    touched = set[str]()
     for stage in stages_of(agent):
-        if sections & sections_read(stage, agent) or touched.intersection(_inputs(stage, agent)):
+        read = any(is_within(key, sections_read(stage, agent)) for key in keys)
+        if read or touched.intersection(_inputs(stage, agent)):
             touched.add(stage)
     return touched
 

@@ -64,7 +64,7 @@ class Search:
         """Every setting that shapes the trials and is the same for all of them."""
         tune = self.params.tune
         sections = set().union(*(sections_read(stage, tune.agent) for stage in stages_of(tune.agent)))
-        shared = flatten(self.base.model_dump(mode="json", include=sections))
+        shared = self.base.within(sections)
         own = flatten(tune.model_dump(mode="json", exclude={"trials", "budget", "fixed"}), "tune.")
         return {key: value for key, value in shared.items() if key not in tune.space} | own
 
