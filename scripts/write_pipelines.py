@@ -7,7 +7,7 @@ from pathlib import Path
 from episodic_aif import storage
 from episodic_aif.settings import Settings
 from episodic_aif.stages.params import Params, render_params
-from episodic_aif.stages.presets import PRESETS, preset
+from episodic_aif.stages.presets import PRESETS, VALUE_TUNING, preset
 from episodic_aif.stages.project import render_pipeline, render_tuning_pipeline
 
 INTRODUCTION = """# Settings
@@ -34,8 +34,11 @@ def generated_files() -> dict[str, str]:
         folder, up = ("", "") if name == "default" else (f"pipelines/{name}/", "../../")
         files[f"{folder}params.yaml"] = render_params(preset(name))
         files[f"{folder}dvc.yaml"] = render_pipeline(f"{up}src/episodic_aif")
-    files["pipelines/tune/params.yaml"] = files["params.yaml"]
-    files["pipelines/tune/dvc.yaml"] = render_tuning_pipeline("../../src/episodic_aif", Params().tune.agent)
+    for name, params in (("tune", Params()), ("tune-value", Params().changed(VALUE_TUNING))):
+        files[f"pipelines/{name}/params.yaml"] = render_params(params)
+        files[f"pipelines/{name}/dvc.yaml"] = render_tuning_pipeline(
+            "../../src/episodic_aif", params.tune.agent
+        )
     return files
 
 

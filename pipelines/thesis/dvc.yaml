@@ -168,6 +168,7 @@ stages:
     - ${package}/model/gaussian.py
     - ${package}/model/value_model.py
     - ${package}/model/value_palette.py
+    - ${package}/model/value_recurrence.py
     - ${package}/memory/sum_tree.py
     - ${package}/memory/value_jumps.py
     - ${package}/memory/value_stream.py
@@ -180,6 +181,7 @@ stages:
     - ${package}/training/value_consolidation.py
     - ${package}/training/value_explorer.py
     - ${package}/training/value_learner.py
+    - ${package}/training/value_recall.py
     - ${package}/training/value_tasks.py
     outs:
     - outputs/train_value

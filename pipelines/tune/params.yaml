@@ -154,6 +154,8 @@ train_value:
     resolution: 32
     # Steps for which each decision is held.
     action_repeat: 2
+    # G runs on into the next episode, as suits a score per step. Turn it off if surviving is the task.
+    endless: true
     # Copies of the task that gather experience at once.
     side_by_side: 10
   model:
@@ -171,6 +173,12 @@ train_value:
     state_size: 24
     # Width of every network.
     hidden_size: 128
+    # An LSTM carried through the episode, which takes in every decision, or every episodic memory.
+    context: "none"
+    # If above 0, a jump may mix actions, and its sequence is given as one of this many learned codes.
+    action_codes: 0
+    # Jumps have a transition network of their own, as in the thesis. Off, one serves both timescales.
+    separate_jump_model: false
   jumps:
     # A decision whose transition KL passes this many nats ends the jump, and becomes a memory.
     threshold: 60.0
@@ -193,7 +201,7 @@ train_value:
     # Weight in G of what rare colours and rare outcomes teach about their frequencies.
     parameter_information_weight: 1.0
     # Over this many steps, both weights fall to a twentieth and random actions to a third.
-    fading_steps: 8000
+    fading_steps: 4000
     # Share of decisions that are random, at first.
     random_share: 0.1
     # Share of training episodes in which it seeks one outcome alone.

@@ -11,7 +11,7 @@ from pydantic import Field
 from episodic_aif import storage
 from episodic_aif.agents.base import Agent
 from episodic_aif.errors import UserError
-from episodic_aif.memory.value_jumps import JumpSettings
+from episodic_aif.memory.value_jumps import JumpSettings, MemoryClock
 from episodic_aif.model.value_model import ValueModel
 from episodic_aif.model.value_settings import TaskCard, ValueModelSettings
 from episodic_aif.planning.value_search import JumpSearchSettings, best_action, search
@@ -39,7 +39,7 @@ class _Card(Settings):
 
 def is_dark(frames: np.ndarray) -> np.ndarray:
     """uint8 [N, H, W, 3] -> bool [N]."""
-    return ~frames.any((1, 2, 3))
+    return np.logical_not(frames.any((1, 2, 3)))
 
 
 class _Imagination:
@@ -52,9 +52,20 @@ class _Imagination:
         self._weights = self._policies - len(model.evidence_names)
 
     def jump(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if not (codes := self.model.settings.action_codes):
+            return self._jump(latent, action, None)
+        tried = torch.eye(codes).repeat(len(action), 1)
+        following, terms, discount = self._jump(latent.repeat(codes, 0), action.repeat(codes), tried)
+        totals = terms.sum(1) + discount * self.remainder(following).sum(2).min(1)
+        best = totals.reshape(-1, codes).argmin(1) + codes * np.arange(len(action))
+        return following[best], terms[best], discount[best]
+
+    def _jump(
+        self, latent: np.ndarray, action: np.ndarray, code: torch.Tensor | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         self.steps += len(latent)
         belief = torch.from_numpy(latent[:, : self._weights])
-        predicted = self.model.predict(belief, torch.from_numpy(action), torch.ones(len(action)))
+        predicted = self.model.predict(belief, torch.from_numpy(action), torch.ones(len(action)), code)
         terms = -predicted.evidence.numpy() * latent[:, self._weights : self._policies]
         following = np.hstack([predicted.belief.numpy(), latent[:, self._weights :]])
         return following, terms, predicted.discount.numpy()
@@ -94,12 +105,12 @@ class ValueAgent(Agent):
 
     def start(self, arenas: int) -> None:
         """Forget the episodes under way, and get ready for this many arenas."""
-        actions = self.model.task.num_actions
+        model, actions, views = self.model, self.model.task.num_actions, self._views * arenas
         self.action = np.zeros(arenas, int)  # the latest taken
         # Those of the mirrored views follow the arenas' own.
-        self.belief = np.zeros(
-            (self._views * arenas, self.model.settings.state_size + 3 + actions), np.float32
-        )
+        self.belief = np.zeros((views, model.percept_size + model.context_size), np.float32)
+        self.carried = np.zeros((views, 2 * model.context_size), np.float32)
+        self.memories = MemoryClock(views, self.behaviour.jumps)
         self.terms = np.zeros((arenas, actions, len(self.model.evidence_names)))  # of G, [N, A, E]
         self._restarted = np.ones(arenas, bool)
         self._clock = 0
@@ -147,18 +158,25 @@ class ValueAgent(Agent):
     def _perceive(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> None:
         model, tallies = self.model, self.model.palette.tally(frames)
         previous = np.where(first, model.task.num_actions, self.action)
-        blind = is_dark(frames) & ~first & self.behaviour.imagine_in_the_dark
+        dark, first = np.tile(is_dark(frames), self._views), np.tile(first, self._views)
         if self._views == 2:
             tallies, velocity = (
                 np.vstack([tallies, tallies[:, ::-1]]),
                 np.vstack([velocity, velocity * MIRRORED_VELOCITY]),
             )
-            previous, blind = np.r_[previous, model.mirrored_action[previous]], np.tile(blind, 2)
-        state = model.encode(torch.from_numpy(tallies)).mean
+            previous = np.r_[previous, model.mirrored_action[previous]]
+        posterior = model.encode(torch.from_numpy(tallies))
+        before, action = torch.from_numpy(self.belief), torch.from_numpy(previous)
+        blind = dark & ~first & self.behaviour.imagine_in_the_dark
         if blind.any():  # with nothing to see, the posterior is the prediction
-            before, action = torch.from_numpy(self.belief[blind]), torch.from_numpy(previous[blind])
-            state[blind] = model.predict(before, action, torch.zeros(len(action))).state.mean
-        self.belief = torch.cat([state, model.body(velocity, previous)], 1).numpy()
+            posterior.mean[blind] = model.step(before[blind], action[blind]).mean
+        percept = torch.cat([posterior.mean, model.body(velocity, previous)], 1)
+        if model.context:
+            taken = np.ones_like(first)
+            if model.settings.context == "episodic":
+                taken = self.memories.tick(posterior.kl(model.step(before, action)).numpy() * ~dark, first)
+            self.carried = model.carry(percept, torch.from_numpy(self.carried), first, taken).numpy()
+        self.belief = np.hstack([percept.numpy(), self.carried[:, : model.context_size]])
 
     def _aims(self, preferences: np.ndarray) -> np.ndarray:
         """The evidence's weights, then the policies to try: the one with these preferences, else all."""

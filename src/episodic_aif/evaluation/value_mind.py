@@ -53,7 +53,7 @@ class MindReader:
         )
 
         belief, actions = torch.tensor(agent.belief[:1]), torch.arange(model.task.num_actions)
-        self._expected = model.predict(belief, actions[[action]], torch.zeros(1)).state
+        self._expected = model.step(belief, actions[[action]])
         jumped = model.predict(belief.expand(len(actions), -1), actions, torch.ones(len(actions))).state.mean
         terms = np.column_stack([agent.terms[0, :, :-2], agent.terms[0, :, -2:].sum(1)])
         self.thoughts.append(Thought(action, model.picture(jumped, 32), terms, surprise, remembered))

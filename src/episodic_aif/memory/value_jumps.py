@@ -23,6 +23,18 @@ class JumpSettings(MemorySettings):
         return (surprise > self.threshold * self.decay ** (decisions - 1.0)) | (decisions >= self.longest)
 
 
+class MemoryClock:
+    """Says which decisions become memories, as they happen in N arenas."""
+
+    def __init__(self, arenas: int, settings: JumpSettings) -> None:
+        self.settings, self.since = settings, np.zeros(arenas, int)
+
+    def tick(self, surprise: np.ndarray, first: np.ndarray) -> np.ndarray:
+        remembered = first | self.settings.ends(surprise, self.since + 1)
+        self.since = np.where(remembered, 0, self.since + 1)
+        return remembered
+
+
 class Jumps(NamedTuple):
     """The jump that starts at each decision."""
 

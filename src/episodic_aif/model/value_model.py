@@ -1,6 +1,6 @@
 """One generative model over frames, velocity and outcomes, with a learned remainder of G.
 
-Axes: B batch, S state, A actions, P policies, and E evidence: each outcome, then the two information terms.
+Axes: B batch, S state, C context, A actions, P policies, and E evidence: outcomes, then information terms.
 G is linear in the evidence, so the networks predict evidence, and preferences weigh it at run time
 (successor features: Barreto et al. 2017, arXiv:1606.05312).
 """
@@ -13,10 +13,12 @@ from torch import Tensor, nn
 
 from episodic_aif.model.gaussian import Gaussian
 from episodic_aif.model.value_palette import Palette
+from episodic_aif.model.value_recurrence import ActionCode, Context
 from episodic_aif.model.value_settings import TaskCard, ValueModelSettings
 
 INFORMATION_TERMS = ("state information", "parameter information")
 TYPICAL_SPEED = 10.0
+CONTEXT_SIZE = 32
 RARE = 0.015  # colours that are commoner than this are turned down at the encoder's input
 MIXING_GAIN = 5.0  # Adam's steps are of one size, so this lets the colour mixtures learn faster than the rest
 
@@ -26,7 +28,7 @@ class Prediction(NamedTuple):
     velocity: Tensor  # [B, 3], in TYPICAL_SPEED
     evidence: Tensor  # [B, E], discounted
     discount: Tensor  # [B]: falls with the duration, and is 0 where the episode ends
-    belief: Tensor  # [B, S + 3 + A]
+    belief: Tensor  # [B, S + 3 + A + C]
 
 
 def _network(inputs: int, width: int, outputs: int) -> nn.Sequential:
@@ -34,15 +36,19 @@ def _network(inputs: int, width: int, outputs: int) -> nn.Sequential:
     with torch.no_grad():  # so that it starts by expecting nothing
         last.weight.mul_(0.05)
         last.bias.zero_()
-    return nn.Sequential(*_layer(inputs, width), *_layer(width, width), last)
+    return nn.Sequential(*hidden_layer(inputs, width), *hidden_layer(width, width), last)
 
 
-def _layer(inputs: int, width: int) -> tuple[nn.Module, ...]:
+def hidden_layer(inputs: int, width: int) -> tuple[nn.Module, ...]:
     return nn.Linear(inputs, width), nn.LayerNorm(width), nn.ReLU()
 
 
+def rarity_gain(frequency: Tensor) -> Tensor:
+    return (frequency.clamp(min=RARE) / RARE).rsqrt()
+
+
 class ValueModel(nn.Module):
-    """A belief is the mean state, the velocity and the previous action, side by side."""
+    """A percept is the mean state, the velocity and the previous action. A belief adds any context."""
 
     frequency: Tensor  # of each colour, [K]
 
@@ -56,30 +62,38 @@ class ValueModel(nn.Module):
         self.mirrored_action = np.arange(task.num_actions + 1)  # the last stands for "none yet"
         if task.turns:
             self.mirrored_action[list(task.turns)] = task.turns[::-1]
-        self._one_hot = torch.eye(task.num_actions + 1, task.num_actions)
+        self.one_hot = torch.eye(task.num_actions + 1, task.num_actions)
 
         state, width, actions = settings.state_size, settings.hidden_size, task.num_actions
-        cells, belief = settings.columns * settings.rows, state + 3 + actions
+        self.percept_size, self.context_size = (
+            state + 3 + actions,
+            CONTEXT_SIZE * (settings.context != "none"),
+        )
+        cells, belief = settings.columns * settings.rows, self.percept_size + self.context_size
         evidence = len(self.evidence_names)
         self._futures_shape = (len(self.policies), 1 + actions, evidence)
-        self._prediction_sizes = [2 * state, 3, evidence, 1]
+        self._prediction_sizes = [2 * state, 3, evidence, 1, self.context_size]
         self.palette = Palette(settings)
         self.register_buffer("frequency", torch.ones(settings.palette_size))
         with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
             torch.default_generator.manual_seed(seed)
             self.mixing = nn.Parameter(0.02 * torch.randn(settings.palette_size, settings.colour_channels))
             self.encoder = nn.Sequential(
-                *_layer(cells * settings.colour_channels, width), nn.Linear(width, 2 * state)
+                *hidden_layer(cells * settings.colour_channels, width), nn.Linear(width, 2 * state)
             )
             self.decoder = nn.Sequential(
                 nn.Linear(state, width // 2), nn.ReLU(), nn.Linear(width // 2, cells * settings.palette_size)
             )
-            self.transition = _network(belief + actions + 1, width, sum(self._prediction_sizes))
+            transition = (belief + actions + 1 + settings.action_codes, width, sum(self._prediction_sizes))
+            self.transition = _network(*transition)
             self.remainder = _network(belief, width, int(np.prod(self._futures_shape)))
+            self.jump_transition = _network(*transition) if settings.separate_jump_model else None
+            self.context = Context(self.percept_size, self.context_size) if self.context_size else None
+            self.action_code = ActionCode(actions, settings.action_codes) if settings.action_codes else None
 
     def encode(self, tallies: Tensor) -> Gaussian:
         """Q(s), [B, columns, rows, K] -> [B, S]."""
-        gain = MIXING_GAIN * (self.frequency.clamp(min=RARE) / RARE).rsqrt()
+        gain = MIXING_GAIN * rarity_gain(self.frequency)
         return Gaussian.from_layer(self.encoder((tallies.log1p() @ (gain[:, None] * self.mixing)).flatten(1)))
 
     def decode(self, state: Tensor) -> Tensor:
@@ -98,19 +112,38 @@ class ValueModel(nn.Module):
         return -(self.decode(state) * (tallies * self.rarity())).sum((1, 2, 3))
 
     def body(self, velocity: np.ndarray, previous: np.ndarray) -> Tensor:
-        """The part of a belief that needs no inference: [B, 3], int [B] -> [B, 3 + A]."""
+        """The part of a percept that needs no inference: [B, 3], int [B] -> [B, 3 + A]."""
         scaled = torch.from_numpy(velocity.astype(np.float32) / TYPICAL_SPEED)
-        return torch.cat([scaled, self._one_hot[previous]], 1)
+        return torch.cat([scaled, self.one_hot[previous]], 1)
 
-    def predict(self, belief: Tensor, action: Tensor, jump: Tensor) -> Prediction:
-        """What follows if the action [B] is held: for one decision, or to the next memory if `jump` is 1."""
-        chosen, size = self._one_hot[action], self.settings.state_size
-        output = self.transition(torch.cat([belief, chosen, jump[:, None]], 1))
-        state_change, velocity_change, evidence, discount = output.split(self._prediction_sizes, 1)
+    def carry(self, percept: Tensor, carried: Tensor, first: np.ndarray, taken: np.ndarray) -> Tensor:
+        """What the LSTM carries on, [B, 2 C]. It changes only where the percept is `taken` in, bool [B]."""
+        assert self.context
+        changed = self.context(percept, carried, torch.from_numpy(first))
+        return torch.where(torch.from_numpy(taken)[:, None], changed, carried)
+
+    def step(self, belief: Tensor, action: Tensor) -> Gaussian:
+        """P(s'|s, a) after one decision. No context enters, so a percept will do for `belief`."""
+        padded = nn.functional.pad(belief[:, : self.percept_size], (0, self.context_size))
+        return self.predict(padded, action, torch.zeros(len(action))).state
+
+    def predict(self, belief: Tensor, action: Tensor, jump: Tensor, code: Tensor | None = None) -> Prediction:
+        """What follows the action [B]: after one decision, or at the next memory where `jump` [B] is 1.
+
+        A jump holds the action, or goes on as its `code` [B, K] says.
+        """
+        chosen, size, jump = self.one_hot[action], self.settings.state_size, jump[:, None]
+        code = torch.zeros(len(action), self.settings.action_codes) if code is None else code
+        percept, context = belief.split([self.percept_size, self.context_size], 1)
+        inputs = torch.cat([percept, context * jump, chosen, jump, code * jump], 1)
+        output = self.transition(inputs)
+        if self.jump_transition:
+            output = torch.where(jump > 0, self.jump_transition(inputs), output)
+        state_change, velocity_change, evidence, discount, drift = output.split(self._prediction_sizes, 1)
         change = Gaussian.from_layer(state_change)
         state = Gaussian(belief[:, :size] + change.mean, change.log_variance)
         velocity = belief[:, size : size + 3] + velocity_change
-        following = torch.cat([state.mean, velocity, chosen], 1)
+        following = torch.cat([state.mean, velocity, chosen, context + drift], 1)
         return Prediction(state, velocity, evidence, discount[:, 0].sigmoid(), following)
 
     def futures(self, belief: Tensor) -> Tensor:
@@ -123,7 +156,8 @@ class ValueModel(nn.Module):
         """Which actions would undo the turn just made, bool [B, A]."""
         actions = self.task.num_actions
         opposite = self.mirrored_action[:actions]
-        return (belief[:, -actions:][:, opposite] > 0.5) & (opposite != np.arange(actions))
+        previous = belief[:, self.percept_size - actions : self.percept_size]
+        return (previous[:, opposite] > 0.5) & (opposite != np.arange(actions))
 
     @torch.no_grad()
     def picture(self, state: Tensor, height: int) -> np.ndarray:

@@ -58,12 +58,12 @@ _PRETRAIN_CODE = (*_ARENA, *_ACTING, *_LEARNING, "training/pretraining.py")
 _VALUE_CODE = (
     "arena",
     "seeds.py",
-    *(f"model/{name}.py" for name in ("gaussian", "value_model", "value_palette")),
+    *(f"model/{name}.py" for name in ("gaussian", "value_model", "value_palette", "value_recurrence")),
     *(f"memory/{name}.py" for name in ("sum_tree", "value_jumps", "value_stream")),
     *(f"planning/{name}.py" for name in ("world", "value_search")),
     "agents/value_agent.py",
     *(f"training/{name}.py" for name in ("learner", "modules", "trainer")),
-    *(f"training/value_{name}.py" for name in ("consolidation", "explorer", "learner", "tasks")),
+    *(f"training/value_{name}.py" for name in ("consolidation", "explorer", "learner", "recall", "tasks")),
 )
 _OWN_TASK = ("stages/value_scores.py", "training/value_tasks.py")
 _MODELS = tuple(dict.fromkeys(recipe.model for recipe in AGENTS.values() if recipe.model))

@@ -66,6 +66,27 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
+# pipelines/tune-value: `tem-value` is scored after few steps, so that the study rewards learning early.
+VALUE_TUNING: dict[str, Any] = {
+    "tune.agent": "tem-value",
+    "tune.trials": 12,
+    "tune.random_trials": 6,
+    "tune.batch": 2,
+    "tune.seeds": [1000, 1001],
+    "tune.rounds": 1,
+    "tune.prune": False,
+    "tune.budget": {"train_value.steps": 5000, "train_value.validation_steps": 0, "evaluate.steps": 20_000},
+    "tune.fixed": {},
+    "tune.space": {
+        "train_value.learning_rate": {"low": 0.0005, "high": 0.003, "log": True},
+        "train_value.discount": {"low": 0.92, "high": 0.98},
+        "train_value.trace": {"low": 0.6, "high": 0.95},
+        "train_value.search.trust": {"low": 0.1, "high": 0.7},
+        "train_value.exploration.state_information_weight": {"low": 0, "high": 0.5},
+    },
+}
+
+
 def preset(name: str) -> Params:
     if name not in PRESETS:
         raise UserError(f"no preset {name!r}: choose from {', '.join(PRESETS)}")

@@ -17,11 +17,11 @@ from episodic_aif.memory.value_stream import Stream
 from episodic_aif.model.gaussian import Gaussian
 from episodic_aif.model.value_model import ValueModel
 from episodic_aif.planning.value_search import best_action
+from episodic_aif.training.value_recall import Recalled, recall
 from episodic_aif.training.value_settings import ValueSettings
 
-ACTION_GAP = (
-    0.7  # advantage learning (Bellemare et al. 2016): neighbouring turns differ by less than the noise
-)
+# Advantage learning (Bellemare et al. 2016), since neighbouring turns differ by less than the noise.
+ACTION_GAP = 0.7
 LEAST_PRIORITY = 0.1  # of the mean error, so that every decision can be drawn
 RELIVED_AT_ONCE = 512
 
@@ -30,7 +30,7 @@ class Lessons(NamedTuple):
     """Drawn decisions [B]. In half of them the transition learns one decision, and in half a whole jump."""
 
     tallies: Tensor  # [B, columns, rows, K]
-    belief: Tensor  # [B, S + 3 + A]
+    percept: Tensor  # [B, S + 3 + A]
     imagined: Tensor  # bool [B]: the frame was black, and the belief is a prediction
     action: Tensor  # int [B]
     returns: Tensor  # the target of the action's futures, [B, P, E]
@@ -43,6 +43,11 @@ class Lessons(NamedTuple):
     next_log_variance: Tensor  # [B, S]
     next_velocity: Tensor  # [B, 3]
     next_futures: Tensor  # [B, P, A, E]
+    # The rest are empty unless the model has a use for them.
+    sequence: Tensor  # the jump's actions, one-hot and padded with zeros, [B, L, A]
+    window: Tensor  # the last percepts that the LSTM took in, [B, W, S + 3 + A]
+    window_first: Tensor  # bool [B, W]
+    carried: Tensor  # into the window, [B, 2 C]
 
 
 class _Relived(NamedTuple):
@@ -52,8 +57,9 @@ class _Relived(NamedTuple):
     action: Tensor
     imagined: Tensor
     posterior: Gaussian
-    belief: Tensor
-    predicted: Gaussian  # for the row that follows
+    informative: np.ndarray  # bool [T, N]: the same episode went on, and showed a frame
+    surprise: np.ndarray  # [T, N]
+    recalled: Recalled
     futures: Tensor
 
 
@@ -71,22 +77,17 @@ def consolidate(
     terminated, truncated = stream.terminated[:rows], stream.truncated[:rows] & ~stream.terminated[:rows]
     ended, outcomes = terminated | truncated, stream.outcomes[:rows]
     mirrored = (rng.random(copies) < 0.5) & settings.mirror & bool(model.task.turns)
-    relived = _relive(model, stream, mirrored, settings.imagine_in_the_dark)
+    relived = _relive(model, stream, mirrored, settings)
+    surprise, percept = relived.surprise, relived.recalled.percept
 
-    following = Gaussian(*(part[copies:] for part in relived.posterior))
-    surprise = (
-        following.kl(Gaussian(*(part[:-copies] for part in relived.predicted))).view(rows, copies).numpy()
-    )
-    informative = ~ended & ~stream.dark[1 : rows + 1]
-    surprise = surprise * informative
-    evidence = _evidence(model, stream, surprise, informative, settings.discount)
-    discount = np.float32(settings.discount) * ~terminated
+    evidence = _evidence(model, stream, surprise, relived.informative, settings.discount)
+    discount = np.float32(settings.discount) * (~terminated | settings.task.endless)
     action = relived.action.view(rows + 1, copies).numpy()
-    breaks = ended | outcomes.any(2) | (action[1:] != action[:-1])
+    breaks = ended | outcomes.any(2) | ((action[1:] != action[:-1]) & (not model.action_code))
     jumps = find_jumps(surprise, breaks, evidence, discount, settings.jumps)
 
     futures = relived.futures.numpy()  # [(T + 1) N, P, A, E]
-    forbidden = model.reversals(relived.belief.numpy())[:, None] & settings.search.forbid_reversal
+    forbidden = model.reversals(percept.numpy())[:, None] & settings.search.forbid_reversal
     best = best_action(-np.einsum("bpae,pe->bpa", futures, weights)[..., None], forbidden)  # [(T + 1) N, P]
     each, by_row = np.arange(len(futures)), (rows + 1, copies, *weights.shape)
     value = futures[each[:, None], np.arange(len(weights)), best].reshape(by_row)
@@ -104,9 +105,12 @@ def consolidate(
         return torch.from_numpy(array.reshape(rows * copies, *array.shape[2:])[index])
 
     whole, size = torch.from_numpy(jump), model.settings.state_size
+    covered = index[:, None] + copies * np.arange(jumps.length.max() if model.action_code else 0)
+    sequence = np.where(covered <= last[:, None], action.take(covered, mode="clip"), model.task.num_actions)
+    window, first, carried = relived.recalled.windows(index) if model.context else torch.zeros(3, count, 0)
     lessons = Lessons(
         tallies=relived.tallies[index],
-        belief=relived.belief[index],
+        percept=percept[index],
         imagined=relived.imagined[index],
         action=relived.action[index],
         returns=drawn(returns),
@@ -117,8 +121,12 @@ def consolidate(
         seen=torch.from_numpy(arrived).float() * ~relived.imagined[arrival],
         next_mean=relived.posterior.mean[arrival],
         next_log_variance=relived.posterior.log_variance[arrival],
-        next_velocity=relived.belief[arrival, size : size + 3],
+        next_velocity=percept[arrival, size : size + 3],
         next_futures=relived.futures[arrival],
+        sequence=model.one_hot[sequence],
+        window=window,
+        window_first=first,
+        carried=carried,
     )
     figures = {
         "memory/surprise": np.median(surprise),
@@ -129,7 +137,7 @@ def consolidate(
     return lessons, {name: float(figure) for name, figure in figures.items()}
 
 
-def _relive(model: ValueModel, stream: Stream, mirrored: np.ndarray, imagine_in_the_dark: bool) -> _Relived:
+def _relive(model: ValueModel, stream: Stream, mirrored: np.ndarray, settings: ValueSettings) -> _Relived:
     """The copies that `mirrored` [N] marks are relived in a mirror."""
     kept, copies = slice(stream.rows + 1), len(mirrored)
     frames = np.where(mirrored[:, None, None, None], stream.tallies[kept, :, ::-1], stream.tallies[kept])
@@ -137,25 +145,30 @@ def _relive(model: ValueModel, stream: Stream, mirrored: np.ndarray, imagine_in_
     actions = np.where(mirrored, model.mirrored_action[stream.action[kept]], stream.action[kept])
     first = np.vstack([np.ones(copies, bool), (stream.terminated | stream.truncated)[: stream.rows]])
     previous = np.where(first, model.task.num_actions, np.roll(actions, 1, axis=0))
-    imagined = (stream.dark[kept] & ~first & imagine_in_the_dark).ravel()
+    imagined = (stream.dark[kept] & ~first & settings.imagine_in_the_dark).ravel()
 
     tallies, action = torch.from_numpy(frames).flatten(0, 1), torch.from_numpy(actions).flatten()
     posterior = Gaussian(
         *map(torch.cat, zip(*map(model.encode, tallies.split(RELIVED_AT_ONCE)), strict=True))
     )
-    belief = torch.cat([posterior.mean, model.body(velocity.reshape(-1, 3), previous.ravel())], 1)
+    percept = torch.cat([posterior.mean, model.body(velocity.reshape(-1, 3), previous.ravel())], 1)
     waiting = imagined.copy()
     while waiting.any():  # one decision further into every blackout at once
         ready = np.flatnonzero(waiting & ~np.roll(waiting, copies))
-        state = model.predict(belief[ready - copies], action[ready - copies], torch.zeros(len(ready))).state
-        belief[ready, : model.settings.state_size], waiting[ready] = state.mean, False
+        state = model.step(percept[ready - copies], action[ready - copies])
+        percept[ready, : model.settings.state_size], waiting[ready] = state.mean, False
 
-    beliefs = belief.split(RELIVED_AT_ONCE)
-    steps = zip(beliefs, action.split(RELIVED_AT_ONCE), strict=True)
-    predictions = (model.predict(part, taken, torch.zeros(len(part))).state for part, taken in steps)
+    predictions = map(model.step, *(part[:-copies].split(RELIVED_AT_ONCE) for part in (percept, action)))
     predicted = Gaussian(*map(torch.cat, zip(*predictions, strict=True)))
-    futures = torch.cat([model.futures(part) for part in beliefs])
-    return _Relived(tallies, action, torch.from_numpy(imagined), posterior, belief, predicted, futures)
+    informative = (~first & ~stream.dark[kept])[1:]
+    following = Gaussian(*(part[copies:] for part in posterior))
+    surprise = following.kl(predicted).view(-1, copies).numpy() * informative
+
+    recalled = recall(model, percept, first, surprise, settings.jumps)
+    belief = torch.cat([percept, recalled.carried[:, : model.context_size]], 1)
+    futures = torch.cat([model.futures(part) for part in belief.split(RELIVED_AT_ONCE)])
+    blind = torch.from_numpy(imagined)
+    return _Relived(tallies, action, blind, posterior, informative, surprise, recalled, futures)
 
 
 def _evidence(

@@ -110,6 +110,8 @@ class Explorer:
             "hold": self._hold,
             "action": self.agent.action,
             "belief": self.agent.belief,
+            "carried": self.agent.carried,
+            "since_memory": self.agent.memories.since,
             "information_weights": np.array(self.agent.behaviour.information_weights),
         }
 
@@ -118,6 +120,7 @@ class Explorer:
         self._first, self._policy = state["first"].copy(), state["policy"].copy()
         self._random_action, self._hold = state["random_action"].copy(), state["hold"].copy()
         self.agent.action, self.agent.belief = state["action"].copy(), state["belief"].copy()
+        self.agent.carried, self.agent.memories.since = state["carried"].copy(), state["since_memory"].copy()
         self._be_curious(*state["information_weights"].tolist())
         stream = self.stream
         restarted = (stream.frames[stream.rows] != self.task.frames).any(

@@ -28,6 +28,7 @@ LOSS_WEIGHTS = {
     "transition": 1.25e-4,
     "consequences": 0.3,
     "consistency": 0.3,
+    "action_code": 1e-3,
 }
 LIKELIHOOD_PRECISION = 4.0
 
@@ -58,7 +59,6 @@ class ValueLearner(Learner):
         model = ValueModel(settings.model, task.card, seed)
         self.learning = NetworkModule(model, settings.learning_rate)
         self.average = copy.deepcopy(model, {id(model.palette): model.palette}).requires_grad_(False)
-        self._parameters_in_step = (list(self.average.parameters()), list(model.parameters()))
         behaviour = ValueBehaviour(
             search=settings.search,
             jumps=settings.jumps,
@@ -110,9 +110,14 @@ class ValueLearner(Learner):
     def _losses(self, batch: Lessons) -> dict[str, Tensor]:
         model, size, count = self.model, self.model.settings.state_size, len(batch.action)
         posterior = model.encode(batch.tallies)
-        state = torch.where(batch.imagined[:, None], batch.belief[:, :size], posterior.mean)
-        belief = torch.cat([state, batch.belief[:, size:]], 1)
-        predicted = model.predict(belief.detach(), batch.action, batch.jump)
+        state = torch.where(batch.imagined[:, None], batch.percept[:, :size], posterior.mean)
+        carried = batch.carried
+        if model.context:
+            for percept, first in zip(batch.window.unbind(1), batch.window_first.unbind(1), strict=True):
+                carried = model.context(percept, carried, first)
+        belief = torch.cat([state, batch.percept[:, size:], carried[:, : model.context_size]], 1)
+        code, code_loss = model.action_code(batch.sequence) if model.action_code else (None, None)
+        predicted = model.predict(belief.detach(), batch.action, batch.jump, code)
         futures, predicted_futures = model.futures(torch.cat([belief, predicted.belief])).split(count)
 
         error = futures[torch.arange(count), :, batch.action] - batch.returns  # [B, P, E]
@@ -134,8 +139,9 @@ class ValueLearner(Learner):
             "transition": batch.seen * Gaussian(batch.next_mean, batch.next_log_variance).kl(predicted.state),
             "consequences": consequences,
             "consistency": batch.seen * consistency,
+            "action_code": code_loss,
         }
-        return {name: value.mean() for name, value in terms.items()}
+        return {name: value.mean() for name, value in terms.items() if value is not None}
 
     def training_step(self, _batch: int) -> None:
         if self.done == self.updates:
@@ -145,7 +151,8 @@ class ValueLearner(Learner):
         if self.done % AVERAGE_EVERY == 0:
             span = max(SHORTEST_AVERAGE, self.done / ROUND_GROWTH)  # about one round
             with torch.no_grad():
-                torch._foreach_lerp_(*self._parameters_in_step, AVERAGE_EVERY / span)
+                for mean, latest in zip(self.average.parameters(), self.model.parameters(), strict=True):
+                    mean.lerp_(latest, AVERAGE_EVERY / span)
         if self.validate and validated and self.done == self._opened + updates:
             self.curve.append({"train_steps": self.explorer.steps, **self.validate(self.agent())})
 

@@ -23,6 +23,8 @@ class TaskSettings(Settings):
     """Width and height of a frame."""
     action_repeat: int = Field(2, ge=1, le=100)
     """Steps for which each decision is held."""
+    endless: bool = True
+    """G runs on into the next episode, as suits a score per step. Turn it off if surviving is the task."""
     side_by_side: int = Field(10, ge=1, le=1000)
     """Copies of the task that gather experience at once."""
 
@@ -32,7 +34,7 @@ class ExplorationSettings(Settings):
     """Weight in G of surprise, the KL from a predicted state to the one then inferred."""
     parameter_information_weight: float = Field(1.0, ge=0)
     """Weight in G of what rare colours and rare outcomes teach about their frequencies."""
-    fading_steps: int = Field(8000, ge=1)
+    fading_steps: int = Field(4000, ge=1)
     """Over this many steps, both weights fall to a twentieth and random actions to a third."""
     random_share: float = Field(0.1, ge=0, le=1)
     """Share of decisions that are random, at first."""

@@ -141,8 +141,9 @@ class _GymnasiumTask:
 
     def __init__(self, name: str, settings: TaskSettings, copies: int, seed: int) -> None:
         def make(**more: Any) -> gymnasium.Env:
+            options: dict[str, Any] = settings.gymnasium_options | more
             try:
-                return gymnasium.make(name, **(settings.gymnasium_options | more))
+                return gymnasium.make(name, **options)
             except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
                 raise UserError(f"cannot make the Gymnasium environment {name}: {error}") from error
 
