@@ -137,18 +137,19 @@ def test_a_level_is_reached_at_the_first_of_three_points_above_it():
     assert steps_to_reach(steps, np.array([9, 9, 1, 9, 1, 9, 9]), 5) is None
 
 
-def test_the_summary_gives_the_middle_seeds_and_counts_those_that_fail():
-    def result(seed, reward):
+def test_the_summary_gives_the_middle_seeds_and_pairs_the_variants():
+    def result(agent, seed, reward):
         curve = [{"train_steps": steps, "steps": 50_000, "reward": reward / 2} for steps in (10, 20, 30)]
-        return {
-            "agent": "variant",
-            "seed": seed,
-            "train_steps": 30,
-            "curve": curve,
-            "suites": {"random": {"reward": reward}},
-        }
+        suites = {"random": {"reward": reward, "green": 0}}
+        return {"agent": agent, "seed": seed, "train_steps": 30, "curve": curve, "suites": suites}
 
-    results = [result(*pair) for pair in enumerate([0, 9100, 9200, 9600, 50_000])]
+    rewards, offsets = [0, 9100, 9200, 9600, 50_000], {"ppo": 0, "value-short": 0, "value-other": -50}
+    results = [
+        result(agent, seed, reward + offset)
+        for agent, offset in offsets.items()
+        for seed, reward in enumerate(rewards)
+    ]
     assert "| 9,300 [" in summary(results)
-    assert "4 of 5 seeds do" in summary(results)
+    assert "4 of 5 seeds do (never; 10; 10; 10; 10)" in summary(results)
+    assert "| -50 [-50, -50] | -50 [-50, -50] | worse |" in summary(results)
     assert curve_figure(results).startswith(b"\x89PNG")

@@ -9,6 +9,7 @@ from episodic_aif import UserError
 from episodic_aif.agents.loading import check_knows_arenas
 from episodic_aif.agents.value_agent import ValueAgent
 from episodic_aif.training.trainer import fit
+from episodic_aif.training.value_consolidation import Lessons
 from episodic_aif.training.value_learner import ValueLearner, plan_rounds
 from episodic_aif.training.value_settings import TaskSettings, ValueSettings
 from episodic_aif.training.value_tasks import open_task, play_task
@@ -34,7 +35,7 @@ class Lamp(gymnasium.Env):
 
 
 gymnasium.register("Lamp-v0", Lamp, disable_env_checker=True)
-LAMP = TaskSettings(gymnasium_id="Lamp-v0", action_repeat=1)
+LAMP = TaskSettings(gymnasium_id="Lamp-v0", action_repeat=1, endless=False)
 
 
 class Journal:
@@ -81,9 +82,14 @@ def test_it_learns_a_gymnasium_task_and_is_the_same_once_saved(tmp_path):
         check_knows_arenas(loaded)
 
 
-def test_a_stopped_run_resumes_exactly(tmp_path):
+@pytest.mark.parametrize(
+    "model", [{}, {"context": "episodic", "action_codes": 2, "separate_jump_model": True}]
+)
+def test_a_stopped_run_resumes_exactly(tmp_path, model):
     task = TaskSettings(arenas="dark", side_by_side=2)
-    settings = ValueSettings(steps=180, validate_every=60, updates_per_step=0.2, batch_size=8, task=task)
+    settings = ValueSettings(
+        steps=180, validate_every=60, updates_per_step=0.2, batch_size=8, task=task, model=model
+    )
     whole = train(settings, tmp_path / "whole")
     with pytest.raises(InterruptedError):
         train(settings, tmp_path, stop_at=30)
@@ -93,6 +99,13 @@ def test_a_stopped_run_resumes_exactly(tmp_path):
     assert (resumed.curve, resumed.history) == (whole.curve, whole.history)
     for name, weights in whole.average.state_dict().items():
         assert torch.equal(weights, resumed.average.state_dict()[name]), name
+
+
+@pytest.mark.parametrize(("endless", "discount"), [(True, ValueSettings().discount), (False, 0)])
+def test_g_runs_on_past_an_episode_s_end_only_in_an_endless_task(tmp_path, endless, discount):
+    task = LAMP.model_copy(update={"endless": endless})
+    lessons = Lessons(*train(ValueSettings(steps=50, batch_size=8, task=task), tmp_path)._lessons)
+    assert lessons.discount.numpy() == pytest.approx(discount)
 
 
 def test_a_gymnasium_run_resumes_with_new_episodes(tmp_path):

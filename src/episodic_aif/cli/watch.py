@@ -9,14 +9,14 @@ from episodic_aif.errors import UserError
 
 
 def watch(
-    agent: Annotated[str, typer.Argument(help="random, follower, or a saved agent's folder.")],
+    agent: Annotated[str, typer.Argument(help="pretrained, random, follower, or a saved agent's folder.")],
     out: Annotated[Path, typer.Option(help="The animation to write, ending in .gif.")],
     arena: Annotated[Path | None, typer.Option(help="An arena file.  [default: the random suite]")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the arena and the agent.")] = 0,
     steps: Annotated[int, typer.Option(min=1, max=5000, help="Cut the episode after this many steps.")] = 500,
     player: Annotated[Path | None, typer.Option(help="Play in this Unity player.")] = None,
 ) -> None:
-    """Record one episode: what the agent sees, beside the arena from above."""
+    """Record one episode: what the agent sees, the arena from above, and what tem-value has in mind."""
     from episodic_aif.agents.loading import load
     from episodic_aif.arena.files import load_arena_file
     from episodic_aif.arena.suites import random_arena

@@ -37,7 +37,7 @@ class Lessons(NamedTuple):
     jump: Tensor  # 0 or 1, [B]
     evidence: Tensor  # [B, E]
     discount: Tensor  # [B]
-    arrived: Tensor  # 1 where the same episode went on, [B]
+    arrived: Tensor  # 1 where G runs on into the next row, [B]
     seen: Tensor  # 1 where it also showed a frame, [B]
     next_mean: Tensor  # [B, S]
     next_log_variance: Tensor  # [B, S]
@@ -99,7 +99,7 @@ def consolidate(
     index = _draw(error, truncated, count, settings.priority_exponent, rng)
     jump = np.arange(count) % 2 == 1
     last = index + copies * jump * (jumps.length.ravel()[index] - 1)  # the last decision that it covers
-    arrival, arrived = last + copies, ~ended.ravel()[last]
+    arrival, arrived = last + copies, (~truncated & (discount > 0)).ravel()[last]
 
     def drawn(array: np.ndarray) -> Tensor:
         return torch.from_numpy(array.reshape(rows * copies, *array.shape[2:])[index])
