@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study tuning pipelines
+.PHONY: setup repro test test-slow lint study value-study pretrained tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -43,6 +43,17 @@ study: $(READY)
 	cd pipelines/study && $(EAIF) run --workers 2
 	rm -rf results/figures
 	cp -R pipelines/study/outputs/report/. results/
+	$(MAKE) value-study
+
+# tem-value's variants and peers. It adds their rows to results/scores.csv.
+value-study: $(READY)
+	$(VENV)/bin/python scripts/value_study.py
+
+# The agent that ships: seed 0 of the study, whatever it scored.
+pretrained: $(READY)
+	cd pipelines/study && $(EAIF) run train_value
+	mkdir -p src/episodic_aif/agents/value_pretrained
+	cp pipelines/study/outputs/train_value/0/agent/* src/episodic_aif/agents/value_pretrained/
 
 # The published study of settings, then its best against the defaults on the five seeds of `study`.
 tuning: $(READY)
@@ -50,6 +61,13 @@ tuning: $(READY)
 	cd pipelines/study && $(EAIF) compare ../tune/outputs/tune/best.yaml --workers 2
 	mkdir -p results/tuning
 	cp pipelines/tune/outputs/tune/* pipelines/study/outputs/compare/* results/tuning/
+
+# As many trials for each peer as for tem-value.
+value-tuning: $(READY)
+	cd pipelines/tune-value && $(EAIF) run --workers 2
+	$(VENV)/bin/python scripts/tune_peers.py ppo
+	$(VENV)/bin/python scripts/tune_peers.py dqn
+	cp pipelines/tune-value/outputs/tune/trials.csv results/tem-value/tuning/tem-value-trials.csv
 
 # Rewrites every dvc.yaml and params.yaml, and docs/settings.md, from the code.
 pipelines: $(READY)
