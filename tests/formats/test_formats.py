@@ -28,3 +28,14 @@ def test_a_bank_of_format_1_still_opens_whole():
     bank = EpisodicBank.load(STORED / "bank.npz")
     assert (bank.mean.ravel().tolist(), bank.log_variance.ravel().tolist()) == ([0, 2], [-1, -1])
     assert (bank.parent.tolist(), bank.gap.tolist(), bank.actions.tolist()) == ([-1, 0], [2, 0], [1, 2])
+
+
+def value_terms(agent):
+    agent.act(FRAMES, np.array([[1.0, 0, 5]]), [True])
+    return agent.terms[0]
+
+
+def test_a_value_agent_of_format_1_still_expects_what_it_did():
+    agent = episodic_aif.load(STORED / "value_agent")
+    assert value_terms(agent) == pytest.approx(np.loadtxt(STORED / "value_terms.txt"), abs=1e-6)
+    assert (agent.train_steps, agent.behaviour.search.jumps) == (1234, 2)
