@@ -8,6 +8,7 @@ import yaml
 from episodic_aif import UserError
 from episodic_aif.seeds import derive
 from episodic_aif.stages import evaluate, pretrain, train_tem
+from episodic_aif.stages.catalogue import ONCE_FOR_ALL_SEEDS, STAGES
 from episodic_aif.stages.params import Params, load_params
 from episodic_aif.stages.tuning.changes import apply_changes
 from episodic_aif.stages.tuning.compare import compare
@@ -193,8 +194,7 @@ def test_apply_adds_missing_keys_and_refuses_wrong_ones(tmp_path):
 
 
 def test_compare_reuses_the_pipelines_work_and_scores_what_apply_would_give(new_project, monkeypatch):
-    stages = ("collect", "pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate")
-    project = new_project().run(*stages)
+    project = new_project().run(*(stage for stage in STAGES if stage not in ONCE_FOR_ALL_SEEDS))
 
     def reward():
         return json.loads(project.outputs("evaluate")["tem-mcts-0/result.json"])["suites"]["random"]["reward"]
