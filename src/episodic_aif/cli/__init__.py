@@ -1,5 +1,7 @@
 """The `eaif` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import sys
 import warnings
 
@@ -30,6 +32,7 @@ app.add_typer(discrete.app, name="discrete")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or each stage ends with seconds of collecting torch's and MLflow's modules
     warnings.formatwarning = lambda message, *_, **__: f"eaif: warning: {message}\n"
     try:
         app()
