@@ -1,7 +1,8 @@
 """Train and measure `tem-value`, its variants and its peers, and write their scores, curves and summary.
 
 Finished runs are kept in the project, so the command can be stopped and repeated. Two copies can run side by
-side: each takes the runs that the other has not begun.
+side: each takes the runs that the other has not begun. An agent with no finished runs here keeps its
+published ones.
 """
 
 import argparse
@@ -38,6 +39,7 @@ from episodic_aif.training.peers.learning import Peer, train_peer
 from episodic_aif.training.peers.settings import PeerSettings
 from episodic_aif.training.value_tasks import open_task, play_task
 
+EVERYONE = [*VARIANTS, *PEERS]
 MINIGRID_STEPS = 5000
 SCORE_COLUMNS = ("agent", "suite", "seed", "train_steps", *TOTALS)
 CURVE_COLUMNS = ("agent", "seed", "train_steps", "steps", "reward", *COLOURS)
@@ -114,8 +116,13 @@ def write_csv(path: Path, header: tuple[str, ...], rows: list[Result]) -> None:
     storage.write_text(path, text.getvalue())
 
 
-def publish(results: list[Result], out: Path) -> None:
-    """The rows of scores.csv for other agents are kept."""
+def publish(finished: list[Result], out: Path) -> None:
+    """What is published of other agents is kept."""
+    record = out / MAIN / "runs.json"
+    earlier = storage.load_json(record, "evaluation")["runs"] if record.exists() else []
+    latest = {(run["agent"], run["seed"]): run for run in [*earlier, *finished]}
+    results = [run for name in EVERYONE for run in latest.values() if run["agent"] == name]
+    storage.save_json(record, "evaluation", {"runs": results})
     names = {run["agent"] for run in results}
     with (out / "scores.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["agent"] not in names]
@@ -128,9 +135,8 @@ def publish(results: list[Result], out: Path) -> None:
 
 
 def main() -> None:
-    everyone = [*VARIANTS, *PEERS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=everyone, default=everyone, help="train no others")
+    parser.add_argument("--only", nargs="+", choices=EVERYONE, default=EVERYONE, help="train no others")
     parser.add_argument("--project", type=Path, default=Path("pipelines/study"))
     parser.add_argument("--out", type=Path, default=Path("results"))
     options = parser.parse_args()
@@ -140,8 +146,8 @@ def main() -> None:
     kept = tracker.project / "checkpoints" / "value-study"
     storage.make_folder(kept)
 
-    files = {name: [] for name in everyone}
-    for name in dict.fromkeys([*options.only, *everyone]):
+    files = {name: [] for name in EVERYONE}
+    for name in dict.fromkeys([*options.only, *EVERYONE]):
         for seed in params.seeds:
             key, carry_out = plan(name, seed, params, options.out / MAIN / "tuning", tracker)
             files[name].append(file := kept / f"{name}-{key}.json")
