@@ -25,7 +25,7 @@ repro: $(READY)
 	$(EAIF) run
 
 test: $(READY)
-	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile
+	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-slow: $(READY)
 	$(PIP) --constraint constraints.txt --editable '.[slow]'
@@ -54,6 +54,7 @@ pretrained: $(READY)
 	cd pipelines/study && $(EAIF) run train_value
 	mkdir -p src/episodic_aif/agents/value_pretrained
 	cp pipelines/study/outputs/train_value/0/agent/* src/episodic_aif/agents/value_pretrained/
+	$(EAIF) watch pretrained --out docs/images/watch.gif
 
 # The published study of settings, then its best against the defaults on the five seeds of `study`.
 tuning: $(READY)
