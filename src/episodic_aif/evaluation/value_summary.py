@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.ticker import FixedLocator
 from numpy.typing import ArrayLike
 
 from episodic_aif.arena.interface import COLOURS
@@ -188,9 +189,9 @@ def curve_figure(results: Sequence[Result]) -> bytes:
             style.plot_seeds(axes, curve_of(runs[0])[0], rewards, colours[name], name)
         axes.axhline(LEVEL, color=style.GREY, linestyle=":", label=f"{LEVEL:,}")
         axes.set(xlabel="training steps", ylabel="reward per 100,000 steps", xscale="log")
-        axes.set_xticks(
-            ticks := [2500, 5000, 10_000, 25_000, 50_000, 100_000, 200_000], map("{:,}".format, ticks)
-        )
+        axes.xaxis.set_major_locator(FixedLocator([2500, 5000, 10_000, 25_000, 50_000, 100_000, 200_000]))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,.0f}")
         axes.minorticks_off()
         axes.set_title("Learning curves: interquartile mean, in a band from the worst seed to the best")
         axes.grid(axis="y", alpha=0.3)
