@@ -69,6 +69,8 @@ def test_a_shortened_thesis_preset_runs(new_project):
         "accumulate.steps": 100,
         "accumulate.memory.threshold": 0.0,
         "train_tem.updates": 4,
+        "train_value.steps": 100,
+        "train_value.validation_steps": 0,
         "evaluate": {"steps": 6, "map_trials": 0},
     }
     project.change(shortened).run(*(stage for stage in STAGES if stage not in ("report", "discrete")))

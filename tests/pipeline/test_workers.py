@@ -83,6 +83,7 @@ def test_a_lost_scheduler_gets_a_short_message(start, wait_until, tmp_path, monk
         submit_and_lose_it()
 
 
+@pytest.mark.slow
 def test_a_study_on_local_workers_equals_a_serial_one(new_project, eaif):
     serial, parallel = new_project(STUDY), new_project(STUDY)
     expected = tune(serial.folder, 4, Workers())
