@@ -106,6 +106,11 @@ def test_local_workers_keep_to_loopback(new_project):
     assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} == {"127.0.0.1"}
 
 
+def test_local_workers_keep_the_memory_that_they_free(new_project, monkeypatch):
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
+    assert Workers(2).map(os.getenv, [("MALLOC_TRIM_THRESHOLD_",)] * 2, new_project().folder) == [None] * 2
+
+
 def test_a_wrong_scheduler_is_named(new_project, free_port, monkeypatch):
     monkeypatch.setattr("episodic_aif.stages.workers.CONNECT_SECONDS", 0.5)
     project = new_project()

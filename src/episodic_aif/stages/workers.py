@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 PACKAGE = Path(__file__).resolve().parents[1]
 CONNECT_SECONDS = 10
+DASK_SETTINGS = {
+    "distributed.admin.tick.limit": "1h",
+    # Dask's default hands every freed tensor back to the system, and the page faults halve training's speed.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+}
 _ONE_AT_A_TIME = threading.Lock()  # torch's settings belong to the process, not to a thread
 
 
@@ -50,7 +55,7 @@ class Workers:
         import dask
         from distributed import KilledWorker
 
-        with dask.config.set({"distributed.admin.tick.limit": "1h"}), ExitStack() as stack:
+        with dask.config.set(DASK_SETTINGS), ExitStack() as stack:
             if self.scheduler:
                 client = _connect(self.scheduler, stack)
             else:
