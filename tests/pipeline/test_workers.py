@@ -6,6 +6,7 @@ import shutil
 import signal
 from types import SimpleNamespace
 
+import distributed
 import psutil
 import pytest
 from distributed import Client
@@ -106,9 +107,13 @@ def test_local_workers_keep_to_loopback(new_project):
     assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} == {"127.0.0.1"}
 
 
-def test_local_workers_keep_the_memory_that_they_free(new_project, monkeypatch):
+def test_local_workers_neither_trim_their_memory_nor_profile_their_job(new_project, monkeypatch):
     monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
-    assert Workers(2).map(os.getenv, [("MALLOC_TRIM_THRESHOLD_",)] * 2, new_project().folder) == [None] * 2
+    with Workers(2).open(new_project().folder, 2) as executor:
+        assert executor.submit(os.getenv, "MALLOC_TRIM_THRESHOLD_").result() is None
+        timers = executor.submit(lambda: list(distributed.get_worker().periodic_callbacks)).result()
+    assert "heartbeat" in timers
+    assert "profile" not in timers
 
 
 def test_a_wrong_scheduler_is_named(new_project, free_port, monkeypatch):

@@ -21,6 +21,10 @@ PACKAGE = Path(__file__).resolve().parents[1]
 CONNECT_SECONDS = 10
 DASK_SETTINGS = {
     "distributed.admin.tick.limit": "1h",
+    # These wake 150 times a second for a dashboard that is off, and each time take the GIL from the job.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
     # Dask's default hands every freed tensor back to the system, and the page faults halve training's speed.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
