@@ -10,7 +10,7 @@ from episodic_aif.memory.value_jumps import JumpSettings, MemoryClock
 from episodic_aif.model.value_model import ValueModel
 from episodic_aif.model.value_recurrence import ActionCode
 from episodic_aif.model.value_settings import TaskCard, ValueModelSettings
-from episodic_aif.training.value_consolidation import _relive, consolidate
+from episodic_aif.training.value_consolidation import _evidence, _relive, consolidate
 from episodic_aif.training.value_explorer import Explorer
 from episodic_aif.training.value_settings import TaskSettings, ValueSettings
 from episodic_aif.training.value_tasks import open_task
@@ -20,14 +20,13 @@ ROWS, COPIES = 40, 3
 CARD = TaskCard(outcomes=("a",), preference=(1,), num_actions=3, turns=None, resolution=32, action_repeat=1)
 
 
-def lived(**model):
+def lived(imagine=True, **model):
     """An untrained agent's stream on `dark`, with episodes that end half-way."""
     task = TaskSettings(arenas="dark")
-    settings = ValueSettings(model=model, task=task, mirror=False, jumps={"threshold": 0.5})
+    shared = {"mirror": False, "jumps": {"threshold": 0.5}, "imagine_in_the_dark": imagine}
+    settings = ValueSettings(model=model, task=task, **shared)
     with closing(open_task(task, COPIES, 0)) as arenas:
-        agent = ValueAgent(
-            ValueModel(settings.model, arenas.card), ValueBehaviour(mirror=False, jumps=settings.jumps)
-        )
+        agent = ValueAgent(ValueModel(settings.model, arenas.card), ValueBehaviour(**shared))
         explorer = Explorer(agent, arenas, ROWS, settings.exploration, np.random.default_rng(0))
         explorer.act_until(ROWS)
     explorer.stream.terminated[ROWS // 2, :2] = True
@@ -53,6 +52,28 @@ def test_acting_reliving_and_learning_hold_the_same_context(context):
     for step in range(window.shape[1]):
         carried = agent.model.context(window[:, step], carried, first[:, step])
     assert carried.numpy() == pytest.approx(recalled.carried.numpy(), abs=1e-5)
+
+
+@pytest.mark.parametrize("imagine", [True, False])
+def test_only_an_agent_with_no_imagination_learns_from_black_frames(imagine):
+    explorer, settings = lived(imagine)
+    stream, palette = explorer.stream, explorer.model.palette
+    stream.terminated[:] = False
+    assert stream.dark[1:].mean() == pytest.approx(0.5, abs=0.1)
+    assert palette.seen.sum() == 32 * 32 * (ROWS * COPIES - imagine * stream.dark[1:].sum())
+    weights, rng = explorer.evidence_weights(), np.random.default_rng(0)
+    lessons, _ = consolidate(explorer.model, stream, weights, 200, settings, rng)
+    black = (lessons.tallies.numpy() == stream.tallies[stream.dark][0]).all((1, 2, 3))
+    assert black.any() != imagine
+
+
+def test_after_a_blackout_a_frame_like_any_other_is_no_news():
+    explorer, settings = lived()
+    stream = explorer.stream
+    stream.dark[:] = np.arange(ROWS + 1)[:, None] % 3 > 0
+    lit = ~stream.dark[1:]
+    evidence = _evidence(explorer.model, stream, 7.0 * lit, lit, settings.discount)
+    assert not evidence[..., -2].any()
 
 
 def test_the_clock_marks_the_thesis_s_memories_as_they_happen():

@@ -108,6 +108,14 @@ def test_g_runs_on_past_an_episode_s_end_only_in_an_endless_task(tmp_path, endle
     assert lessons.discount.numpy() == pytest.approx(discount)
 
 
+def test_a_task_that_is_always_black_trains_to_finite_weights(tmp_path, monkeypatch):
+    black = np.zeros(Lamp.observation_space.shape, np.uint8)
+    monkeypatch.setattr(Lamp, "reset", lambda *_, **__: (black, {}))
+    monkeypatch.setattr(Lamp, "step", lambda *_: (black, 1.0, False, False, {}))
+    learner = train(ValueSettings(steps=300, batch_size=8, task=LAMP), tmp_path)
+    assert all(weights.isfinite().all() for weights in learner.average.state_dict().values())
+
+
 def test_a_gymnasium_run_resumes_with_new_episodes(tmp_path):
     settings = ValueSettings(steps=400, batch_size=8, task=LAMP)
     with pytest.raises(InterruptedError):

@@ -20,6 +20,11 @@ class Stream:
         self.truncated = np.zeros(shape, bool)
         self.dark = np.zeros(shape, bool)
 
+    def led_to_light(self) -> np.ndarray:
+        """The decisions that were followed by a frame that is not black, bool [T, N]. If none was, all."""
+        dark = self.dark[1 : self.rows + 1]
+        return ~dark | dark.all()
+
     def _columns(self) -> dict[str, np.ndarray]:
         return {name: column for name, column in vars(self).items() if isinstance(column, np.ndarray)}
 

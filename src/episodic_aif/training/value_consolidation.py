@@ -31,7 +31,6 @@ class Lessons(NamedTuple):
 
     tallies: Tensor  # [B, columns, rows, K]
     percept: Tensor  # [B, S + 3 + A]
-    imagined: Tensor  # bool [B]: the frame was black, and the belief is a prediction
     action: Tensor  # int [B]
     returns: Tensor  # the target of the action's futures, [B, P, E]
     jump: Tensor  # 0 or 1, [B]
@@ -55,7 +54,7 @@ class _Relived(NamedTuple):
 
     tallies: Tensor
     action: Tensor
-    imagined: Tensor
+    imagined: Tensor  # bool: the frame was black, and the belief is a prediction
     posterior: Gaussian
     informative: np.ndarray  # bool [T, N]: the same episode went on, and showed a frame
     surprise: np.ndarray  # [T, N]
@@ -96,7 +95,10 @@ def consolidate(
     returns -= ACTION_GAP * (value[:-1] - taken)
 
     error = np.sqrt(np.square(np.einsum("tnpe,pe->tnp", returns - taken, weights)).mean(2))
-    index = _draw(error, truncated, count, settings.priority_exponent, rng)
+    # A decision that was cut short has no known return. One made blind would fit the networks to their own
+    # drifting guesses, so it teaches only through the returns of the decisions before it.
+    excluded = truncated | relived.imagined.view(rows + 1, copies)[:-1].numpy()
+    index = _draw(error, excluded, count, settings.priority_exponent, rng)
     jump = np.arange(count) % 2 == 1
     last = index + copies * jump * (jumps.length.ravel()[index] - 1)  # the last decision that it covers
     arrival, arrived = last + copies, (~truncated & (discount > 0)).ravel()[last]
@@ -111,7 +113,6 @@ def consolidate(
     lessons = Lessons(
         tallies=relived.tallies[index],
         percept=percept[index],
-        imagined=relived.imagined[index],
         action=relived.action[index],
         returns=drawn(returns),
         jump=whole.float(),
@@ -177,7 +178,8 @@ def _evidence(
     """[T, N, E]. Information that stays one deviation above its median adds up to one outcome."""
 
     def excess(information: np.ndarray) -> np.ndarray:
-        deviations = (information - np.median(information)) / (information.std() + 1e-6)
+        usual = information[stream.led_to_light()]  # or any frame would seem news beside the black ones
+        deviations = (information - np.median(usual)) / (usual.std() + 1e-6)
         return deviations.clip(0, 4) * (1 - discount) * informative
 
     outcomes = stream.outcomes[: stream.rows]
@@ -191,7 +193,7 @@ def _evidence(
 def _draw(
     error: np.ndarray, excluded: np.ndarray, count: int, exponent: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """Prioritised replay, eq. 27. A decision that was cut short has no known return, and is left out."""
+    """Prioritised replay, eq. 27."""
     priority = (error.astype(float) + LEAST_PRIORITY * error.mean() + 1e-9) ** exponent
     tree = SumTree(error.size)
     tree[np.arange(error.size)] = (priority * ~excluded).ravel()

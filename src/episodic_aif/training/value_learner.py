@@ -110,12 +110,11 @@ class ValueLearner(Learner):
     def _losses(self, batch: Lessons) -> dict[str, Tensor]:
         model, size, count = self.model, self.model.settings.state_size, len(batch.action)
         posterior = model.encode(batch.tallies)
-        state = torch.where(batch.imagined[:, None], batch.percept[:, :size], posterior.mean)
         carried = batch.carried
         if model.context:
             for percept, first in zip(batch.window.unbind(1), batch.window_first.unbind(1), strict=True):
                 carried = model.context(percept, carried, first)
-        belief = torch.cat([state, batch.percept[:, size:], carried[:, : model.context_size]], 1)
+        belief = torch.cat([posterior.mean, batch.percept[:, size:], carried[:, : model.context_size]], 1)
         code, code_loss = model.action_code(batch.sequence) if model.action_code else (None, None)
         predicted = model.predict(belief.detach(), batch.action, batch.jump, code)
         futures, predicted_futures = model.futures(torch.cat([belief, predicted.belief])).split(count)
