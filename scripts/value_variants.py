@@ -12,6 +12,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "value-dark-no-memory": DARK | NO_MEMORY,
     "value-dark-objective-lstm": DARK | NO_MEMORY | {"model.context": "objective"},
     "value-dark-carried-state": DARK | {"model.context": "episodic"},
+    "value-dark-carried-objective": DARK | {"model.context": "objective"},
     "value-minigrid": {
         "steps": 10_000,
         "task.gymnasium_id": "minigrid:MiniGrid-Empty-Random-6x6-v0",

@@ -55,12 +55,12 @@ def test_acting_reliving_and_learning_hold_the_same_context(context):
 
 
 @pytest.mark.parametrize("imagine", [True, False])
-def test_only_an_agent_with_no_imagination_learns_from_black_frames(imagine):
+def test_no_palette_counts_black_frames_and_only_an_agent_with_no_imagination_replays_them(imagine):
     explorer, settings = lived(imagine)
     stream, palette = explorer.stream, explorer.model.palette
     stream.terminated[:] = False
     assert stream.dark[1:].mean() == pytest.approx(0.5, abs=0.1)
-    assert palette.seen.sum() == 32 * 32 * (ROWS * COPIES - imagine * stream.dark[1:].sum())
+    assert palette.seen.sum() == 32 * 32 * (ROWS * COPIES - stream.dark[1:].sum())
     weights, rng = explorer.evidence_weights(), np.random.default_rng(0)
     lessons, _ = consolidate(explorer.model, stream, weights, 200, settings, rng)
     black = (lessons.tallies.numpy() == stream.tallies[stream.dark][0]).all((1, 2, 3))

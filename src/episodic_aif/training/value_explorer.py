@@ -57,8 +57,7 @@ class Explorer:
             self._first = stream.terminated[row] | stream.truncated[row]
             stream.rows += 1
             self._record_senses()
-        looked_at = stream.led_to_light()[start:] | (not self.agent.behaviour.imagine_in_the_dark)
-        grew = self.model.palette.learn(stream.frames[start + 1 : rows + 1][looked_at])
+        grew = self.model.palette.learn(stream.frames[start + 1 : rows + 1][stream.led_to_light()[start:]])
         for row in range(0 if grew else start, rows + 1, 16):
             some = slice(row, min(row + 16, rows + 1))
             tallies = self.model.palette.tally(np.concatenate(stream.frames[some]))
