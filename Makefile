@@ -52,8 +52,8 @@ value-study: $(READY)
 # The agent that ships: seed 0 of the study, whatever it scored.
 pretrained: $(READY)
 	cd pipelines/study && $(EAIF) run train_value
-	mkdir -p src/episodic_aif/agents/value_pretrained
-	cp pipelines/study/outputs/train_value/0/agent/* src/episodic_aif/agents/value_pretrained/
+	mkdir -p src/episodic_aif/agents/value/pretrained
+	cp pipelines/study/outputs/train_value/0/agent/* src/episodic_aif/agents/value/pretrained/
 	$(EAIF) watch pretrained --out docs/images/watch.gif
 
 # The published study of settings, then its best against the defaults on the five seeds of `study`.

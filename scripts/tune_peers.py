@@ -14,11 +14,11 @@ import optuna
 import torch
 
 from episodic_aif import storage
+from episodic_aif.agents.peers.learning import train_peer
+from episodic_aif.agents.peers.settings import PeerSettings
 from episodic_aif.seeds import derive
 from episodic_aif.stages.params import load_params
-from episodic_aif.training.peers.learning import train_peer
-from episodic_aif.training.peers.settings import PeerSettings
-from episodic_aif.training.value_tasks import open_task, play_task
+from episodic_aif.training.tasks import open_task, play_task
 
 BUDGET = {"steps": 25_000, "validate_every": 5000, "validation_steps": 10_000}
 SHARED_START = {"endless": True, "learning_rate": 1.1e-3, "gamma": 0.92}

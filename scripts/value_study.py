@@ -21,23 +21,23 @@ from filelock import FileLock, Timeout
 from value_variants import PEERS, VARIANTS
 
 from episodic_aif import storage
-from episodic_aif.agents.loading import load
+from episodic_aif.agents.peers.learning import Peer, train_peer
+from episodic_aif.agents.peers.settings import PeerSettings
+from episodic_aif.agents.store import load
 from episodic_aif.arena import suites
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.evaluation.play import play_steps
 from episodic_aif.evaluation.report.scores import TOTALS
+from episodic_aif.evaluation.shift import Shifted
+from episodic_aif.evaluation.study_summary import MAIN, curve_figure, summary
 from episodic_aif.evaluation.suites import STEPS, evaluate
-from episodic_aif.evaluation.value_shift import Shifted
-from episodic_aif.evaluation.value_summary import MAIN, curve_figure, summary
 from episodic_aif.seeds import derive
 from episodic_aif.stages.jobs import Job, digest_of, perform
+from episodic_aif.stages.own_task import score_on_gymnasium
 from episodic_aif.stages.params import Params, flatten, load_params
 from episodic_aif.stages.tracking import Tracker
-from episodic_aif.stages.value_scores import score_on_gymnasium
 from episodic_aif.stages.workers import PACKAGE
-from episodic_aif.training.peers.learning import Peer, train_peer
-from episodic_aif.training.peers.settings import PeerSettings
-from episodic_aif.training.value_tasks import open_task, play_task
+from episodic_aif.training.tasks import open_task, play_task
 
 EVERYONE = [*VARIANTS, *PEERS]
 MINIGRID_STEPS = 5000

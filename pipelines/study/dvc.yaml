@@ -30,26 +30,11 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model/autoencoder.py
-    - ${package}/model/expected_free_energy.py
-    - ${package}/model/files.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/generative.py
-    - ${package}/model/habit.py
-    - ${package}/model/pictures.py
-    - ${package}/model/preference.py
-    - ${package}/model/settings.py
-    - ${package}/model/transition.py
-    - ${package}/planning/world.py
-    - ${package}/planning/mpc.py
-    - ${package}/agents/imagination.py
-    - ${package}/agents/planning_agent.py
+    - ${package}/agents/thesis
+    - ${package}/networks
+    - ${package}/planning
     - ${package}/training/learner.py
-    - ${package}/training/model_learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/fitting.py
     - ${package}/training/trainer.py
-    - ${package}/training/pretraining.py
     outs:
     - outputs/pretrain_online
   pretrain_prb:
@@ -68,26 +53,11 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model/autoencoder.py
-    - ${package}/model/expected_free_energy.py
-    - ${package}/model/files.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/generative.py
-    - ${package}/model/habit.py
-    - ${package}/model/pictures.py
-    - ${package}/model/preference.py
-    - ${package}/model/settings.py
-    - ${package}/model/transition.py
-    - ${package}/planning/world.py
-    - ${package}/planning/mpc.py
-    - ${package}/agents/imagination.py
-    - ${package}/agents/planning_agent.py
+    - ${package}/agents/thesis
+    - ${package}/networks
+    - ${package}/planning
     - ${package}/training/learner.py
-    - ${package}/training/model_learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/fitting.py
     - ${package}/training/trainer.py
-    - ${package}/training/pretraining.py
     - ${package}/memory/replay.py
     - ${package}/memory/sum_tree.py
     outs:
@@ -105,22 +75,11 @@ stages:
     - ${package}/arena
     - ${package}/seeds.py
     - ${package}/training/experience.py
-    - ${package}/model/autoencoder.py
-    - ${package}/model/expected_free_energy.py
-    - ${package}/model/files.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/generative.py
-    - ${package}/model/habit.py
-    - ${package}/model/pictures.py
-    - ${package}/model/preference.py
-    - ${package}/model/settings.py
-    - ${package}/model/transition.py
-    - ${package}/planning/world.py
-    - ${package}/planning/mpc.py
-    - ${package}/agents/imagination.py
-    - ${package}/agents/planning_agent.py
+    - ${package}/agents/thesis
+    - ${package}/networks
+    - ${package}/planning
     - ${package}/memory/episodic.py
-    - ${package}/training/accumulation.py
+    - ${package}/agents/thesis/accumulation.py
     outs:
     - outputs/accumulate
   train_tem:
@@ -134,25 +93,15 @@ stages:
     - outputs/pretrain_prb
     - outputs/accumulate
     - ${package}/stages/train_tem.py
-    - ${package}/model/autoencoder.py
-    - ${package}/model/expected_free_energy.py
-    - ${package}/model/files.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/generative.py
-    - ${package}/model/habit.py
-    - ${package}/model/pictures.py
-    - ${package}/model/preference.py
-    - ${package}/model/settings.py
-    - ${package}/model/transition.py
+    - ${package}/agents/thesis
+    - ${package}/networks
+    - ${package}/planning
     - ${package}/seeds.py
     - ${package}/training/learner.py
-    - ${package}/training/model_learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/fitting.py
     - ${package}/training/trainer.py
     - ${package}/memory/episodic.py
     - ${package}/memory/action_summary.py
-    - ${package}/training/subjective.py
+    - ${package}/agents/thesis/subjective.py
     outs:
     - outputs/train_tem
   train_value:
@@ -165,24 +114,11 @@ stages:
     - ${package}/stages/train_value.py
     - ${package}/arena
     - ${package}/seeds.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/value_model.py
-    - ${package}/model/value_palette.py
-    - ${package}/model/value_recurrence.py
-    - ${package}/memory/sum_tree.py
-    - ${package}/memory/value_jumps.py
-    - ${package}/memory/value_stream.py
-    - ${package}/planning/world.py
-    - ${package}/planning/value_search.py
-    - ${package}/agents/value_agent.py
-    - ${package}/training/learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/trainer.py
-    - ${package}/training/value_consolidation.py
-    - ${package}/training/value_explorer.py
-    - ${package}/training/value_learner.py
-    - ${package}/training/value_recall.py
-    - ${package}/training/value_tasks.py
+    - ${package}/agents/value
+    - ${package}/networks
+    - ${package}/memory
+    - ${package}/planning
+    - ${package}/training
     outs:
     - outputs/train_value
   evaluate:
@@ -202,12 +138,12 @@ stages:
     - ${package}/stages/evaluate.py
     - ${package}/arena
     - ${package}/seeds.py
-    - ${package}/model
+    - ${package}/networks
     - ${package}/planning
     - ${package}/agents
     - ${package}/evaluation/play.py
-    - ${package}/stages/value_scores.py
-    - ${package}/training/value_tasks.py
+    - ${package}/stages/own_task.py
+    - ${package}/training/tasks.py
     outs:
     - outputs/evaluate
     - outputs/agents
@@ -225,16 +161,9 @@ stages:
     - outputs/train_value
     - outputs/evaluate
     - ${package}/stages/report.py
-    - ${package}/model/autoencoder.py
-    - ${package}/model/expected_free_energy.py
-    - ${package}/model/files.py
-    - ${package}/model/gaussian.py
-    - ${package}/model/generative.py
-    - ${package}/model/habit.py
-    - ${package}/model/pictures.py
-    - ${package}/model/preference.py
-    - ${package}/model/settings.py
-    - ${package}/model/transition.py
+    - ${package}/agents/thesis
+    - ${package}/networks
+    - ${package}/planning
     - ${package}/arena/palette.py
     - ${package}/seeds.py
     - ${package}/evaluation/report

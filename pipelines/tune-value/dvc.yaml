@@ -14,24 +14,15 @@ stages:
     - ${package}/agents
     - ${package}/arena
     - ${package}/evaluation/play.py
-    - ${package}/memory/sum_tree.py
-    - ${package}/memory/value_jumps.py
-    - ${package}/memory/value_stream.py
-    - ${package}/model
+    - ${package}/memory
+    - ${package}/networks
     - ${package}/planning
     - ${package}/seeds.py
     - ${package}/stages/evaluate.py
+    - ${package}/stages/own_task.py
     - ${package}/stages/train_value.py
     - ${package}/stages/tuning
-    - ${package}/stages/value_scores.py
-    - ${package}/training/learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/trainer.py
-    - ${package}/training/value_consolidation.py
-    - ${package}/training/value_explorer.py
-    - ${package}/training/value_learner.py
-    - ${package}/training/value_recall.py
-    - ${package}/training/value_tasks.py
+    - ${package}/training
     outs:
     - outputs/tune
 metrics:

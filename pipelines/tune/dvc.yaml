@@ -25,26 +25,20 @@ stages:
     - ${package}/memory/episodic.py
     - ${package}/memory/replay.py
     - ${package}/memory/sum_tree.py
-    - ${package}/model
+    - ${package}/networks
     - ${package}/planning
     - ${package}/seeds.py
     - ${package}/stages/accumulate.py
     - ${package}/stages/collect.py
     - ${package}/stages/evaluate.py
+    - ${package}/stages/own_task.py
     - ${package}/stages/pretrain.py
     - ${package}/stages/train_tem.py
     - ${package}/stages/tuning
-    - ${package}/stages/value_scores.py
-    - ${package}/training/accumulation.py
     - ${package}/training/experience.py
-    - ${package}/training/fitting.py
     - ${package}/training/learner.py
-    - ${package}/training/model_learner.py
-    - ${package}/training/modules.py
-    - ${package}/training/pretraining.py
-    - ${package}/training/subjective.py
+    - ${package}/training/tasks.py
     - ${package}/training/trainer.py
-    - ${package}/training/value_tasks.py
     outs:
     - outputs/tune
 metrics:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from episodic_aif.errors import UserError
 
 if TYPE_CHECKING:
-    from episodic_aif.agents.loading import load
+    from episodic_aif.agents.store import load
 
 __all__ = ["UserError", "load"]
 
@@ -24,6 +24,6 @@ for _name, _value in {
 def __getattr__(name: str) -> Any:
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from episodic_aif.agents.loading import load  # late, so that `eaif --help` imports no NumPy
+    from episodic_aif.agents.store import load  # late, so that `eaif --help` imports no NumPy
 
     return load

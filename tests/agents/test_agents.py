@@ -5,10 +5,10 @@ import pytest
 
 import episodic_aif
 from episodic_aif import UserError
-from episodic_aif.agents.planning_agent import Behaviour, PlanningAgent
+from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT, SPHERE_RGB
-from episodic_aif.model.generative import GenerativeModel
-from episodic_aif.model.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.planning import mcts, mpc
 from episodic_aif.planning.world import NO_ACTION, Plan
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from episodic_aif.bench.arena import PEER, bench_arena
 from episodic_aif.errors import UserError
-from episodic_aif.evaluation.bench_arena import PEER, bench_arena
 
 needs_miniworld = pytest.mark.skipif(not importlib.util.find_spec("miniworld"), reason="Miniworld is absent")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from episodic_aif.arena.catalogue import NAMES
 from episodic_aif.arena.embedded import PlacedObject
+from episodic_aif.arena.engine.catalogue import NAMES
 from episodic_aif.arena.plan import FLOOR_RGB, draw_plan
 from episodic_aif.arena.plan_sheet import draw_sheet
 

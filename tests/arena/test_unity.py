@@ -16,7 +16,7 @@ from PIL import Image
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.files import dump_arena
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
-from episodic_aif.arena.unity import UnityArenas
+from episodic_aif.arena.unity.arenas import UnityArenas
 from episodic_aif.errors import UserError
 
 pytest.importorskip("animalai")
@@ -124,7 +124,7 @@ def test_a_blackout_that_the_player_would_refuse_is_refused_first(tmp_path):
 
 
 def test_a_busy_port_is_a_short_error():
-    from episodic_aif.arena.unity_link import LoopbackLink
+    from episodic_aif.arena.unity.link import LoopbackLink
 
     with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(UserError, match="is busy"):
         LoopbackLink(timeout=1, port=busy.getsockname()[1])
@@ -132,7 +132,7 @@ def test_a_busy_port_is_a_short_error():
 
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="reads Linux's table of sockets")
 def test_the_link_listens_on_loopback_alone():
-    from episodic_aif.arena.unity_link import LoopbackLink
+    from episodic_aif.arena.unity.link import LoopbackLink
 
     with closing(LoopbackLink(timeout=1)) as link:
         rows = [

@@ -7,7 +7,7 @@ from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.files import Operation
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.suites import random_arena
-from episodic_aif.arena.unity_rewards import RewardReader
+from episodic_aif.arena.unity.rewards import RewardReader
 
 
 def several(name, count, size):

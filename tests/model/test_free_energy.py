@@ -5,24 +5,24 @@ import pytest
 import torch
 from scipy import stats
 
-from episodic_aif.arena.interface import SPHERE_RGB
-from episodic_aif.model.autoencoder import Autoencoder
-from episodic_aif.model.expected_free_energy import (
+from episodic_aif.agents.thesis.autoencoder import Autoencoder
+from episodic_aif.agents.thesis.expected_free_energy import (
     ExpectedFreeEnergy,
     FittedTerms,
     parameter_information,
     state_information,
 )
-from episodic_aif.model.gaussian import Gaussian
-from episodic_aif.model.generative import GenerativeModel
-from episodic_aif.model.habit import habit_divergence, top_down_precision
-from episodic_aif.model.preference import make_preference
-from episodic_aif.model.settings import (
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.habit import habit_divergence, top_down_precision
+from episodic_aif.agents.thesis.preference import make_preference
+from episodic_aif.agents.thesis.settings import (
     ExpectedFreeEnergySettings,
     ModelSettings,
     PreferenceSettings,
     TopDownPrecision,
 )
+from episodic_aif.arena.interface import SPHERE_RGB
+from episodic_aif.networks.gaussian import Gaussian
 
 GREEN, YELLOW, RED = SPHERE_RGB
 FENCE = (166, 186, 204)

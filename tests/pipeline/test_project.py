@@ -39,7 +39,7 @@ def test_init_overwrites_nothing(tmp_path):
     # Outside a project DVC ignores nothing, so a folder of source would change with its byte code.
     stages = yaml.safe_load((tmp_path / "dvc.yaml").read_text())["stages"].values()
     source = [path for stage in stages for path in stage["deps"] if path.startswith("${package}")]
-    assert "${package}/arena/kernel.py" in source
+    assert "${package}/arena/engine/kernel.py" in source
     assert all(Path(path).suffix and "__pycache__" not in path for path in source)
 
 

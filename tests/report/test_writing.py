@@ -8,13 +8,13 @@ from html import escape
 import numpy as np
 import pytest
 
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.evaluation.report.scores import THESIS_AGENTS, Scores
 from episodic_aif.evaluation.report.training_figures import G_TERMS
 from episodic_aif.evaluation.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
 from episodic_aif.evaluation.report.verdicts import Bootstrap
 from episodic_aif.evaluation.report.writing import write_report
-from episodic_aif.model.generative import GenerativeModel
-from episodic_aif.model.settings import ExpectedFreeEnergySettings, ModelSettings
 
 ODD_NAME = "=<b>$a_$|"
 BOOTSTRAP = Bootstrap(200, 0.95)

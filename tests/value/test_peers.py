@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 import torch
 
+from episodic_aif.agents.peers.learning import train_peer
+from episodic_aif.agents.peers.network import PeerNetwork, Senses
+from episodic_aif.agents.peers.settings import PeerSettings
+from episodic_aif.agents.value.model_settings import ValueModelSettings
+from episodic_aif.agents.value.settings import TaskSettings
 from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT
 from episodic_aif.evaluation.suites import evaluate
-from episodic_aif.model.value_palette import Palette
-from episodic_aif.model.value_settings import ValueModelSettings
-from episodic_aif.training.peers.learning import train_peer
-from episodic_aif.training.peers.network import PeerNetwork, Senses
-from episodic_aif.training.peers.settings import PeerSettings
-from episodic_aif.training.value_settings import TaskSettings
-from episodic_aif.training.value_tasks import open_task, play_task
+from episodic_aif.networks.palette import Palette
+from episodic_aif.training.tasks import open_task, play_task
 
 torch.set_num_threads(1)
 FRAMES = np.random.default_rng(0).integers(256, size=(2, 32, 32, 3), dtype=np.uint8)

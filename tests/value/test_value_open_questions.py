@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from episodic_aif.agents.value_agent import ValueAgent, ValueBehaviour
+from episodic_aif.agents.value.agent import ValueAgent, ValueBehaviour
+from episodic_aif.agents.value.consolidation import _evidence, _relive, consolidate
+from episodic_aif.agents.value.explorer import Explorer
+from episodic_aif.agents.value.model import ValueModel
+from episodic_aif.agents.value.model_settings import TaskCard, ValueModelSettings
+from episodic_aif.agents.value.recurrence import ActionCode
+from episodic_aif.agents.value.settings import TaskSettings, ValueSettings
 from episodic_aif.memory.episodic import memory_times
-from episodic_aif.memory.value_jumps import JumpSettings, MemoryClock
-from episodic_aif.model.value_model import ValueModel
-from episodic_aif.model.value_recurrence import ActionCode
-from episodic_aif.model.value_settings import TaskCard, ValueModelSettings
-from episodic_aif.training.value_consolidation import _evidence, _relive, consolidate
-from episodic_aif.training.value_explorer import Explorer
-from episodic_aif.training.value_settings import TaskSettings, ValueSettings
-from episodic_aif.training.value_tasks import open_task
+from episodic_aif.memory.jumps import JumpSettings, MemoryClock
+from episodic_aif.training.tasks import open_task
 
 torch.set_num_threads(1)
 ROWS, COPIES = 40, 3

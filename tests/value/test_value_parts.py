@@ -3,14 +3,14 @@ import pytest
 from scipy.special import digamma, gammaln
 
 from episodic_aif.agents.baselines import Follower
+from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.arena.interface import SPHERE_RGB
-from episodic_aif.evaluation.value_shift import Shifted
-from episodic_aif.evaluation.value_summary import curve_figure, steps_to_reach, summary
+from episodic_aif.evaluation.shift import Shifted
+from episodic_aif.evaluation.study_summary import curve_figure, steps_to_reach, summary
 from episodic_aif.memory.episodic import memory_times
-from episodic_aif.memory.value_jumps import JumpSettings, find_jumps, traced_returns
-from episodic_aif.model.value_palette import Palette
-from episodic_aif.model.value_settings import ValueModelSettings
-from episodic_aif.planning.value_search import best_action, search
+from episodic_aif.memory.jumps import JumpSettings, find_jumps, traced_returns
+from episodic_aif.networks.palette import Palette
+from episodic_aif.planning.jump_search import best_action, search
 
 SKY, FLOOR, BALL = (100, 130, 170), (130, 125, 98), SPHERE_RGB[0]
 

@@ -7,13 +7,13 @@ import torch
 from PIL import Image
 
 from episodic_aif import UserError, load
-from episodic_aif.agents.loading import PRETRAINED
+from episodic_aif.agents.store import PRETRAINED
+from episodic_aif.agents.value.settings import TaskSettings
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.interface import COLOURS, LEFT, RIGHT
 from episodic_aif.arena.suites import dark_arena, random_arena
 from episodic_aif.evaluation.watch import PANEL, record_episode
-from episodic_aif.training.value_settings import TaskSettings
-from episodic_aif.training.value_tasks import play_task
+from episodic_aif.training.tasks import play_task
 
 torch.set_num_threads(1)
 STEPS = 5000

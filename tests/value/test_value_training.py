@@ -6,13 +6,13 @@ import pytest
 import torch
 
 from episodic_aif import UserError
-from episodic_aif.agents.loading import check_knows_arenas
-from episodic_aif.agents.value_agent import ValueAgent
+from episodic_aif.agents.store import check_knows_arenas
+from episodic_aif.agents.value.agent import ValueAgent
+from episodic_aif.agents.value.consolidation import Lessons
+from episodic_aif.agents.value.learner import ValueLearner, plan_rounds
+from episodic_aif.agents.value.settings import TaskSettings, ValueSettings
+from episodic_aif.training.tasks import open_task, play_task
 from episodic_aif.training.trainer import fit
-from episodic_aif.training.value_consolidation import Lessons
-from episodic_aif.training.value_learner import ValueLearner, plan_rounds
-from episodic_aif.training.value_settings import TaskSettings, ValueSettings
-from episodic_aif.training.value_tasks import open_task, play_task
 
 torch.set_num_threads(1)
 

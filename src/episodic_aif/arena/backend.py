@@ -18,7 +18,7 @@ def open_arenas(
 ) -> Arenas:
     """One arena for each config: in the Unity player at `player` if that is given, and embedded if not."""
     if player is not None:
-        from episodic_aif.arena.unity import UnityArenas
+        from episodic_aif.arena.unity.arenas import UnityArenas
 
         return UnityArenas(configs, player=player, seed=seed, resolution=resolution, max_steps=max_steps)
     from episodic_aif.arena.embedded import EmbeddedArenas

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.arena import kernel, saved_state
-from episodic_aif.arena.blueprints import build_tables, check_resolution, check_supported
-from episodic_aif.arena.catalogue import NAMES
+from episodic_aif.arena.engine import kernel, saved_state
+from episodic_aif.arena.engine.blueprints import build_tables, check_resolution, check_supported
+from episodic_aif.arena.engine.catalogue import NAMES
+from episodic_aif.arena.engine.kernel import Task
+from episodic_aif.arena.engine.records import OUTCOME, TICKS_PER_STEP, VIEW, Shape
+from episodic_aif.arena.engine.scenery import Canvas, new_canvas
+from episodic_aif.arena.engine.shapes import MASS_CENTRE
 from episodic_aif.arena.interface import Observation, Step
-from episodic_aif.arena.kernel import Task
-from episodic_aif.arena.records import OUTCOME, TICKS_PER_STEP, VIEW, Shape
-from episodic_aif.arena.scenery import Canvas, new_canvas
-from episodic_aif.arena.shapes import MASS_CENTRE
 from episodic_aif.arena.spec import ArenaConfig, Triple
 from episodic_aif.errors import UserError
 

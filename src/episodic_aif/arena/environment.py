@@ -10,10 +10,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from episodic_aif.arena.backend import open_arenas
-from episodic_aif.arena.blueprints import check_resolution, check_supported
+from episodic_aif.arena.engine.blueprints import check_resolution, check_supported
+from episodic_aif.arena.engine.records import TICK, TICKS_PER_STEP
 from episodic_aif.arena.files import load_arena_file
 from episodic_aif.arena.interface import BASIC_ACTIONS, Arenas, Observation, Step
-from episodic_aif.arena.records import TICK, TICKS_PER_STEP
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.arena.suites import EPISODE_STEPS, random_arena
 from episodic_aif.errors import UserError

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from episodic_aif.arena.catalogue import KINDS
 from episodic_aif.arena.embedded import PlacedObject
-from episodic_aif.arena.records import Motion, Shape
-from episodic_aif.arena.shapes import CORNERS, FIRST_PART, MASS_CENTRE, PART_COUNT
+from episodic_aif.arena.engine.catalogue import KINDS
+from episodic_aif.arena.engine.records import Motion, Shape
+from episodic_aif.arena.engine.shapes import CORNERS, FIRST_PART, MASS_CENTRE, PART_COUNT
 
 WIDTH = 40.0
 INK = (35, 35, 40)

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
-from episodic_aif.arena.catalogue import KINDS
 from episodic_aif.arena.embedded import PlacedObject
+from episodic_aif.arena.engine.catalogue import KINDS
+from episodic_aif.arena.engine.records import Motion, Shape
 from episodic_aif.arena.plan import INK, WIDTH, Pen, draw_plan, top_of
-from episodic_aif.arena.records import Motion, Shape
 
 SMALLEST_WITH_TEXT = 320
 _COLUMNS = 3

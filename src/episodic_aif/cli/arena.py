@@ -57,11 +57,11 @@ def _verdict(file: Path, unity: bool) -> dict[str, Any]:
         config = load_arena_file(file)
         verdict |= {"arenas": len(config.arenas), "items": sum(len(arena.items) for arena in config.arenas)}
         if unity:
-            from episodic_aif.arena.unity import check_playable
+            from episodic_aif.arena.unity.arenas import check_playable
 
             check_playable(config)
         else:
-            from episodic_aif.arena.blueprints import check_supported
+            from episodic_aif.arena.engine.blueprints import check_supported
 
             check_supported(config)
     except UserError as error:

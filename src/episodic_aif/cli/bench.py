@@ -12,11 +12,11 @@ import typer
 from episodic_aif.errors import UserError
 
 BENCHMARKS = {
-    "arena": "evaluation.bench_arena:bench_arena",
-    "planning": "evaluation.bench_planning:bench_planning",
-    "tracking": "stages.bench_tracking:bench_tracking",
-    "scaling": "stages.bench_scaling:bench_scaling",
-    "workers": "stages.bench_workers:bench_workers",
+    "arena": "bench.arena:bench_arena",
+    "planning": "bench.planning:bench_planning",
+    "tracking": "bench.tracking:bench_tracking",
+    "scaling": "bench.scaling:bench_scaling",
+    "workers": "bench.workers:bench_workers",
 }
 QUICK = ["arena", "planning"]
 

@@ -28,7 +28,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Score an agent on a suite."""
-    from episodic_aif.agents.loading import check_knows_arenas, load
+    from episodic_aif.agents.store import check_knows_arenas, load
     from episodic_aif.evaluation import suites
     from episodic_aif.seeds import derive
 

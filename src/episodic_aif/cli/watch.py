@@ -17,7 +17,7 @@ def watch(
     player: Annotated[Path | None, typer.Option(help="Play in this Unity player.")] = None,
 ) -> None:
     """Record one episode: what the agent sees, the arena from above, and what tem-value has in mind."""
-    from episodic_aif.agents.loading import load
+    from episodic_aif.agents.store import load
     from episodic_aif.arena.files import load_arena_file
     from episodic_aif.arena.suites import random_arena
     from episodic_aif.evaluation.watch import record_episode

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from episodic_aif.agents.base import Agent
-from episodic_aif.agents.loading import check_knows_arenas
+from episodic_aif.agents.store import check_knows_arenas
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.embedded import EmbeddedArenas, PlacedObject
 from episodic_aif.arena.interface import BASIC_ACTIONS, Arenas
@@ -19,7 +19,7 @@ from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.storage import replacing
 
 if TYPE_CHECKING:
-    from episodic_aif.evaluation.value_mind import MindReader
+    from episodic_aif.agents.value.mind import MindReader
 
 PANEL, CAPTION = 320, 28  # pixels
 STEP_MS, LAST_MS = 60, 1500  # a step lasts 60 ms in the arena too
@@ -55,7 +55,7 @@ def record_episode(
 def _mind_reader(agent: Agent) -> "MindReader | None":
     if not hasattr(agent, "terms"):  # asked first, since the baselines need no torch
         return None
-    from episodic_aif.evaluation.value_mind import MindReader, ValueAgent
+    from episodic_aif.agents.value.mind import MindReader, ValueAgent
 
     return MindReader(agent) if isinstance(agent, ValueAgent) else None
 

@@ -4,12 +4,12 @@ from contextlib import closing
 
 import numpy as np
 
-from episodic_aif.agents.planning_agent import Behaviour, PlanningAgent
-from episodic_aif.model.files import load_model
+from episodic_aif.agents.thesis import accumulation
+from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
+from episodic_aif.agents.thesis.files import load_model
 from episodic_aif.seeds import derive
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.tracking import Run
-from episodic_aif.training import accumulation
 from episodic_aif.training.experience import Experience
 
 

@@ -28,44 +28,12 @@ AGENTS = {
 }
 
 _ARENA = ("arena", "seeds.py", "training/experience.py")
-_MODEL = tuple(
-    f"model/{name}.py"
-    for name in (
-        "autoencoder",
-        "expected_free_energy",
-        "files",
-        "gaussian",
-        "generative",
-        "habit",
-        "pictures",
-        "preference",
-        "settings",
-        "transition",
-    )
-)
-_ACTING = (
-    *_MODEL,
-    "planning/world.py",
-    "planning/mpc.py",
-    "agents/imagination.py",
-    "agents/planning_agent.py",
-)
-_LEARNING = tuple(
-    f"training/{name}.py" for name in ("learner", "model_learner", "modules", "fitting", "trainer")
-)
+_MODEL = _ACTING = ("agents/thesis", "networks", "planning")
+_LEARNING = ("training/learner.py", "training/trainer.py")
 _PRETRAIN_SECTIONS = ("arena", "model", "expected_free_energy", "mpc", "pretrain")
-_PRETRAIN_CODE = (*_ARENA, *_ACTING, *_LEARNING, "training/pretraining.py")
-_VALUE_CODE = (
-    "arena",
-    "seeds.py",
-    *(f"model/{name}.py" for name in ("gaussian", "value_model", "value_palette", "value_recurrence")),
-    *(f"memory/{name}.py" for name in ("sum_tree", "value_jumps", "value_stream")),
-    *(f"planning/{name}.py" for name in ("world", "value_search")),
-    "agents/value_agent.py",
-    *(f"training/{name}.py" for name in ("learner", "modules", "trainer")),
-    *(f"training/value_{name}.py" for name in ("consolidation", "explorer", "learner", "recall", "tasks")),
-)
-_OWN_TASK = ("stages/value_scores.py", "training/value_tasks.py")
+_PRETRAIN_CODE = (*_ARENA, *_ACTING, *_LEARNING)
+_VALUE_CODE = ("arena", "seeds.py", "agents/value", "networks", "memory", "planning", "training")
+_OWN_TASK = ("stages/own_task.py", "training/tasks.py")
 _MODELS = tuple(dict.fromkeys(recipe.model for recipe in AGENTS.values() if recipe.model))
 _PLANNERS = tuple(dict.fromkeys(recipe.planner for recipe in AGENTS.values() if recipe.planner))
 
@@ -82,7 +50,7 @@ STAGES = {
         "accumulate:accumulate",
         ("pretrain_prb",),
         ("arena", "mpc", "accumulate"),
-        (*_ARENA, *_ACTING, "memory/episodic.py", "training/accumulation.py"),
+        (*_ARENA, *_ACTING, "memory/episodic.py", "agents/thesis/accumulation.py"),
     ),
     "train_tem": Stage(
         "train_tem:train_tem",
@@ -94,7 +62,7 @@ STAGES = {
             *_LEARNING,
             "memory/episodic.py",
             "memory/action_summary.py",
-            "training/subjective.py",
+            "agents/thesis/subjective.py",
         ),
     ),
     "train_value": Stage("train_value:train_value", (), ("arena.player", "train_value"), _VALUE_CODE),
@@ -102,7 +70,7 @@ STAGES = {
         "evaluate:evaluate",
         _MODELS,
         ("arena", "evaluate", *_PLANNERS),
-        ("arena", "seeds.py", "model", "planning", "agents", "evaluation/play.py", *_OWN_TASK),
+        ("arena", "seeds.py", "networks", "planning", "agents", "evaluation/play.py", *_OWN_TASK),
     ),
     "report": Stage(
         "report:report",

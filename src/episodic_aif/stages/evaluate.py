@@ -9,18 +9,18 @@ import numpy as np
 
 from episodic_aif import storage
 from episodic_aif.agents.base import Agent
-from episodic_aif.agents.loading import load_on
-from episodic_aif.agents.planning_agent import Behaviour, PlanningAgent
+from episodic_aif.agents.store import load_on
+from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
+from episodic_aif.agents.thesis.files import load_model
+from episodic_aif.agents.value.settings import TaskSettings
 from episodic_aif.arena import suites
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.evaluation.play import play_steps, play_trials
-from episodic_aif.model.files import load_model
 from episodic_aif.seeds import derive
 from episodic_aif.stages.catalogue import AGENTS
 from episodic_aif.stages.jobs import Job
+from episodic_aif.stages.own_task import score_on_gymnasium
 from episodic_aif.stages.tracking import Run
-from episodic_aif.stages.value_scores import score_on_gymnasium
-from episodic_aif.training.value_settings import TaskSettings
 
 CURVE_POINTS = 100
 

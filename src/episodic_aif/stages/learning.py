@@ -1,10 +1,10 @@
 """What the training stages share: how a learner is run and saved."""
 
-from episodic_aif.model.files import save_model
+from episodic_aif.agents.thesis.files import save_model
+from episodic_aif.agents.thesis.model_learner import ModelLearner
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.tracking import Run
 from episodic_aif.training.learner import Learner
-from episodic_aif.training.model_learner import ModelLearner
 from episodic_aif.training.trainer import fit
 
 

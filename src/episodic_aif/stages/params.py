@@ -9,10 +9,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.discrete.settings import DiscreteSettings
 from episodic_aif.errors import UserError
 from episodic_aif.memory.replay import ReplaySettings
-from episodic_aif.model.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.planning.mcts import MCTSSettings
 from episodic_aif.planning.mpc import MPCSettings
 from episodic_aif.settings import Settings
@@ -24,7 +25,6 @@ from episodic_aif.training.settings import (
     PretrainSettings,
     TEMSettings,
 )
-from episodic_aif.training.value_settings import ValueSettings
 from episodic_aif.yaml_source import missing_space, read_mapping
 
 

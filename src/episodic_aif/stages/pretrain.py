@@ -5,15 +5,15 @@ from contextlib import closing
 import numpy as np
 
 from episodic_aif import storage
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.pretraining import Pretraining
 from episodic_aif.memory.replay import ReplaySettings
-from episodic_aif.model.generative import GenerativeModel
 from episodic_aif.seeds import derive
 from episodic_aif.stages.collect import shown_frames
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.learning import learn, save_trained
 from episodic_aif.stages.tracking import Run
 from episodic_aif.training.experience import Experience, Recording
-from episodic_aif.training.pretraining import Pretraining
 
 BUFFER_SAMPLE = 5000  # transitions kept for the report
 

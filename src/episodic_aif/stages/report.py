@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from episodic_aif import storage
+from episodic_aif.agents.thesis.files import load_model
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
 from episodic_aif.evaluation.report.verdicts import Bootstrap
 from episodic_aif.evaluation.report.writing import write_report
-from episodic_aif.model.files import load_model
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.params import flatten
 from episodic_aif.stages.tracking import Run

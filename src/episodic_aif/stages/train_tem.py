@@ -1,14 +1,14 @@
 """Stage `train_tem`: the subjective-timescale model learns from the episodic bank."""
 
+from episodic_aif.agents.thesis.files import load_model
+from episodic_aif.agents.thesis.subjective import SubjectiveTraining
 from episodic_aif.arena.interface import DEGREES_PER_STEP
 from episodic_aif.memory.episodic import EpisodicBank
-from episodic_aif.model.files import load_model
 from episodic_aif.seeds import derive
 from episodic_aif.stages.collect import shown_frames
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.learning import learn, save_trained
 from episodic_aif.stages.tracking import Run
-from episodic_aif.training.subjective import SubjectiveTraining
 
 
 def train_tem(job: Job, run: Run) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from contextlib import closing
 
-from episodic_aif.agents.value_agent import ValueAgent
+from episodic_aif.agents.value.agent import ValueAgent
+from episodic_aif.agents.value.learner import ValueLearner
 from episodic_aif.seeds import derive
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.tracking import Run
+from episodic_aif.training.tasks import open_task, play_task
 from episodic_aif.training.trainer import fit
-from episodic_aif.training.value_learner import ValueLearner
-from episodic_aif.training.value_tasks import open_task, play_task
 
 
 def train_value(job: Job, run: Run) -> None:

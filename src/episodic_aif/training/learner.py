@@ -8,16 +8,25 @@ from typing import Any, Protocol
 import numpy as np
 import torch
 from pytorch_lightning import LightningModule
-from torch import Tensor
+from torch import Tensor, nn
 
 from episodic_aif.errors import UserError
-from episodic_aif.training.modules import NetworkModule
 
 
 class Stateful(Protocol):
     def state_dict(self) -> dict[str, np.ndarray]: ...
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None: ...
+
+
+class NetworkModule(LightningModule):
+    def __init__(self, network: nn.Module, learning_rate: float) -> None:
+        super().__init__()
+        self.network, self.learning_rate = network, learning_rate
+
+    def configure_optimizers(self) -> torch.optim.Adam:
+        self.optimiser = torch.optim.Adam(self.network.parameters(), self.learning_rate, fused=True)
+        return self.optimiser
 
 
 class Learner(LightningModule):

@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from episodic_aif.agents.thesis.pictures import rollout
 from episodic_aif.arena.interface import BASIC_ACTION_NAMES
 from episodic_aif.evaluation.report.measures import EmptyViews, shows_sphere, sphere_share
 from episodic_aif.evaluation.report.style import BLACK, GREY, RED, Picture, new_figure, png_of, show_frames
 from episodic_aif.evaluation.report.training_run import HeldOut, TrainingRun
 from episodic_aif.memory.replay import FREE_ENERGIES
-from episodic_aif.model.pictures import rollout
 
 COLUMNS = 12
 STEPS = 4  # of a rollout that is shown

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.model.generative import GenerativeModel
+from episodic_aif.agents.thesis.generative import GenerativeModel
 
 History = Sequence[Mapping[str, float]]  # the means logged at intervals, each with its `update`
 

@@ -1,0 +1,40 @@
+"""A model on disk: `model.json` says how to build it, and `weights.npz` fills it."""
+
+from pathlib import Path
+
+import torch
+from pydantic import Field
+
+from episodic_aif import storage
+from episodic_aif.agents.thesis.generative import GenerativeModel, Timescale
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.settings import Settings
+
+
+class ModelCard(Settings):
+    timescale: Timescale
+    resolution: int = Field(ge=8, le=512, multiple_of=8)
+    model: ModelSettings
+    expected_free_energy: ExpectedFreeEnergySettings
+
+
+def save_model(model: GenerativeModel, folder: Path) -> None:
+    card = ModelCard(
+        timescale=model.timescale,
+        resolution=model.autoencoder.resolution,
+        model=model.settings,
+        expected_free_energy=model.g_settings,
+    )
+    weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
+    storage.save_arrays(folder / "weights.npz", "set of weights", weights)
+    storage.save_json(folder / "model.json", "model", card.model_dump(mode="json"))
+
+
+def load_model(folder: Path, device: str = "cpu") -> GenerativeModel:
+    with storage.reading(folder / "model.json"):
+        card = ModelCard.model_validate(storage.load_json(folder / "model.json", "model"))
+    model = GenerativeModel(card.model, card.expected_free_energy, card.resolution, card.timescale)
+    weights = storage.load_arrays(folder / "weights.npz", "set of weights")
+    with storage.reading(folder / "weights.npz"):
+        model.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+    return model.to(device)

@@ -1,0 +1,57 @@
+"""What the agent would like to see: ln P(o) = weights . evidence(o), up to a constant."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from episodic_aif.agents.thesis.settings import PreferenceSettings
+from episodic_aif.arena.interface import SPHERE_RGB
+
+
+class ColourPreference(nn.Module):
+    """The evidence for a colour is ln(1 + its pixels), so that a distant sphere already counts."""
+
+    weights: Tensor
+    colours: Tensor
+    attention: Tensor
+
+    def __init__(self, settings: PreferenceSettings, resolution: int) -> None:
+        super().__init__()
+        self.tolerance = settings.tolerance
+        offset = (torch.arange(resolution) + 0.5) / resolution - 0.5
+        attention = (-0.5 * (offset / (settings.focus or torch.inf)).square()).exp()  # [W]
+        weights = torch.tensor([settings.green, settings.yellow, settings.red])
+        self.register_buffer("weights", weights, persistent=False)
+        self.register_buffer("colours", torch.tensor(SPHERE_RGB) / 255, persistent=False)
+        self.register_buffer("attention", attention.repeat(resolution), persistent=False)
+
+    def evidence(self, logits: Tensor) -> Tensor:
+        """[B, H, W, 3] -> [B, 3 colours]."""
+        pixels = logits.sigmoid().flatten(1, 2).transpose(1, 2).contiguous()  # [B, 3, H W]
+        distance = (  # squared, [B, 3 colours, H W]
+            pixels.square().sum(1, keepdim=True)
+            - 2 * self.colours @ pixels
+            + self.colours.square().sum(1, keepdim=True)
+        )
+        return ((distance / (-2 * self.tolerance**2)).exp() @ self.attention).log1p()
+
+
+class ImagePreference(nn.Module):
+    """The thesis's: the log-likelihood of one image, a green sphere that fills the view."""
+
+    weights: Tensor
+    green: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.ones(1), persistent=False)
+        self.register_buffer("green", torch.tensor(SPHERE_RGB[0]) / 255, persistent=False)
+
+    def evidence(self, logits: Tensor) -> Tensor:
+        """[B, H, W, 3] -> [B, 1]."""
+        error = binary_cross_entropy_with_logits(logits, self.green.expand_as(logits), reduction="none")
+        return -error.flatten(1).sum(1, keepdim=True)
+
+
+def make_preference(settings: PreferenceSettings, resolution: int) -> ColourPreference | ImagePreference:
+    return ColourPreference(settings, resolution) if settings.kind == "colours" else ImagePreference()

@@ -1,0 +1,1 @@
+"""`tem-value`: preferences over outcomes, and planning over episodic jumps."""

@@ -1,0 +1,1 @@
+"""Physics, camera and rules: the compiled kernel."""

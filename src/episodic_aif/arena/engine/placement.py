@@ -1,0 +1,153 @@
+"""Building an arena: Animal-AI's rules for drawing sizes, colours and free places."""
+
+import numpy as np
+
+from episodic_aif.arena.engine.geometry import (
+    distance_to_part,
+    face_towards,
+    near,
+    pose,
+    pose_part,
+    separation,
+)
+from episodic_aif.arena.engine.records import ARENA_SIZE, FLOOR, Effect, Motion, Record, Shape
+from episodic_aif.arena.engine.shapes import EXTENT, FIRST_PART, MASS_CENTRE, MASS_SPREAD, PART_COUNT
+from episodic_aif.arena.engine.vectors import (
+    ZERO,
+    add,
+    compiled,
+    get,
+    length,
+    put,
+    row,
+    scale,
+    times,
+    to_world,
+)
+
+OBJECT_TRIES, AGENT_TRIES = 20, 100
+SPAWN_LIFT = 0.01
+ZONE_CENTRE = -0.15
+SLACK = 1e-4  # things may touch
+BOX_TEMPLATE = FIRST_PART[Shape.BOX]
+
+
+@compiled
+def uniform(world: Record) -> float:
+    """The world's next random number in [0, 1), by SplitMix64 (Steele, Lea and Flood 2014)."""
+    world.random += np.uint64(0x9E3779B97F4A7C15)
+    bits = world.random
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@compiled
+def _draw(world: Record, body: Record, recipe: Record, box: Record) -> None:
+    """Draw a size, place and yaw, and make `box` the bounding box that the player would test."""
+    share = uniform(world)
+    for axis in range(3):
+        share = share if recipe.shape == Shape.BALL else uniform(world)
+        body.size[axis] = recipe.smallest[axis] + share * (recipe.largest[axis] - recipe.smallest[axis])
+    extent = times(get(body.size), row(EXTENT, recipe.shape))
+    for axis in range(0, 3, 2):
+        drawn = extent[axis] / 2 + uniform(world) * (ARENA_SIZE - extent[axis])
+        body.position[axis] = drawn if recipe.position[axis] < 0 else min(recipe.position[axis], ARENA_SIZE)
+    if recipe.effect >= Effect.DEATH:
+        body.position[1] = ZONE_CENTRE
+    elif recipe.motion == Motion.FIXED:
+        body.position[1] = FLOOR
+        extent = (extent[0], body.size[1], extent[2])
+    else:
+        body.position[1] = min(max(recipe.position[1], 0.0), 1e4) + extent[1] / 2 + SPAWN_LIFT
+    face_towards(body, 360 * uniform(world) if recipe.yaw < 0 else recipe.yaw % 360)
+    pose_part(box, BOX_TEMPLATE, body, get(body.position), extent)
+
+
+@compiled
+def _is_free(box: Record, body: Record, bodies: np.ndarray, parts: np.ndarray) -> bool:
+    if min(box.low[0], box.low[2]) < -SLACK or max(box.high[0], box.high[2]) > ARENA_SIZE + SLACK:
+        return False
+    if body.motion == Motion.ZONE:
+        return True
+    for index in range(len(bodies)):
+        other = bodies[index]
+        if not other.present or not near(box, other, 0.0):
+            continue
+        if other.motion == Motion.ZONE and body.motion != Motion.AGENT:
+            continue
+        radius = other.radius
+        if other.parts == 0 and distance_to_part(get(other.position), box, radius)[0] < radius - SLACK:
+            return False
+        for k in range(other.first_part, other.first_part + other.parts):
+            if separation(box, parts[k], 0.0, 0.0)[0] < -SLACK:
+                return False
+    return True
+
+
+@compiled
+def _finish(world: Record, body: Record, recipe: Record) -> None:
+    """Give a placed body its looks and its mechanics."""
+    size = get(body.size)
+    body.effect, body.change, body.friction = recipe.effect, recipe.change, recipe.friction
+    body.opacity, body.shading = recipe.opacity, recipe.shading
+    for channel in range(3):
+        body.colour[channel] = 255 * uniform(world) if recipe.colour[0] < 0 else recipe.colour[channel]
+    body.radius = size[0] / 2 if body.parts == 0 else 0.0
+    body.reach = size[0] / 2 if body.parts == 0 else length(times(size, row(EXTENT, body.shape))) / 2
+    body.value = size[0]
+    put(body.position, add(get(body.position), to_world(body, times(size, row(MASS_CENTRE, body.shape)))))
+    put(body.velocity, scale(row(body.axes, 2), recipe.launch_speed))
+    put(body.spin, ZERO)
+    body.speed, body.bears = 0.0, False
+    body.inverse_mass = 1 / recipe.mass
+    spread = times(times(size, size), row(MASS_SPREAD, body.shape))
+    for axis in range(3):
+        inertia = recipe.mass * max(spread[0] + spread[1] + spread[2] - spread[axis], 1e-4)
+        body.inverse_inertia[axis] = 0.0 if body.motion == Motion.AGENT else 1 / inertia
+    body.awake, body.visited, body.still_ticks, body.remembered = body.motion <= Motion.HEAVY, False, 0, 0
+
+
+@compiled
+def build(
+    world: Record, layout: Record, recipes: np.ndarray, bodies: np.ndarray, parts: np.ndarray, box: Record
+) -> None:
+    """Fill `bodies`, which has room for exactly the agent and the layout's objects."""
+    for index in range(len(bodies)):
+        bodies[index].present = False
+    world.ticks, world.goals_left, world.grounded = 0, 0, False
+    next_part = 0
+    for turn in range(len(bodies)):
+        index = turn if layout.agent_listed else (turn + 1) % len(bodies)
+        body = bodies[index]
+        offset = int(uniform(world) * layout.starts) if index == 0 else layout.starts + index - 1
+        body.recipe = layout.first_recipe + offset
+        recipe = recipes[body.recipe]
+        body.shape, body.motion = recipe.shape, recipe.motion
+        body.first_part, body.parts = next_part, PART_COUNT[recipe.shape]
+        next_part += body.parts
+        for _ in range(AGENT_TRIES if index == 0 else OBJECT_TRIES):
+            _draw(world, body, recipe, box)
+            body.crowded_out = not _is_free(box, body, bodies, parts)
+            if not body.crowded_out:
+                break
+        if index == 0 and body.crowded_out:  # there is no episode without an agent
+            for axis in range(0, 3, 2):
+                body.position[axis] = min(max(body.position[axis], 0.5), ARENA_SIZE - 0.5)
+        _finish(world, body, recipe)
+        body.present = index == 0 or not body.crowded_out
+        pose(body, parts)
+        if body.present and (body.effect == Effect.GREEN or body.effect == Effect.YELLOW):
+            world.goals_left += 1
+
+    # Objects skip their first drop of 0.02, and so what stands on the floor can start asleep.
+    for index in range(1, len(bodies)):
+        body = bodies[index]
+        if body.awake:
+            raised = body.low[1] > SPAWN_LIFT + SLACK
+            body.position[1] += FLOOR - (SPAWN_LIFT if raised else body.low[1])
+            # A stick's arms reach outside the box that was tested, and may have to be pushed clear.
+            body.awake = raised or body.shape >= Shape.U or recipes[body.recipe].launch_speed > 0
+            pose(body, parts)
+    if layout.random_seed:
+        world.random = layout.random_seed

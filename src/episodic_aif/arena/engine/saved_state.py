@@ -1,0 +1,75 @@
+"""Copying the embedded arena's tables out and back in."""
+
+import hashlib
+from collections.abc import Mapping
+
+import numpy as np
+
+from episodic_aif.arena.engine.blueprints import Tables
+from episodic_aif.arena.engine.records import REMEMBERED_CONTACTS
+from episodic_aif.arena.engine.shapes import PART_COUNT
+from episodic_aif.errors import UserError
+
+_CHANGING = ("worlds", "bodies", "parts", "played")
+_FIXED_FIELDS = (
+    "first_layout",
+    "layouts",
+    "shuffle",
+    "first_played",
+    "first_body",
+    "first_part",
+    "max_steps",
+)
+
+
+def save(tables: Tables) -> dict[str, np.ndarray]:
+    state = {name: getattr(tables, name).view(np.uint8).copy() for name in _CHANGING}
+    return state | {"arenas": _fingerprint(tables)}
+
+
+def restore(tables: Tables, state: Mapping[str, np.ndarray]) -> None:
+    """Overwrite `tables`, or raise a UserError and leave them as they were."""
+    own = save(tables)
+    fits = all(name in state and np.shape(state[name]) == array.shape for name, array in own.items())
+    if not fits or not np.array_equal(state["arenas"], own["arenas"]):
+        raise UserError("this saved state belongs to other arenas, or to another version of episodic-aif")
+    saved = {name: np.array(state[name], np.uint8).view(getattr(tables, name).dtype) for name in _CHANGING}
+    for field in _FIXED_FIELDS:
+        saved["worlds"][field] = tables.worlds[field]
+    if not _indices_are_sound(tables._replace(**saved)):
+        raise UserError("this saved state of the arenas is damaged")
+    for name, array in saved.items():
+        getattr(tables, name)[:] = array
+
+
+def _fingerprint(tables: Tables) -> np.ndarray:
+    """Of what the arenas hold, whatever their files are called and however these are laid out."""
+    digest = hashlib.sha256()
+    for first, count in tables.worlds[["first_layout", "layouts"]].tolist():
+        for layout in tables.layouts[first:][:count]:
+            digest.update(tables.blackouts[layout["first_blackout"] :][: layout["blackouts"]].tobytes())
+            recipes = tables.recipes[layout["first_recipe"] :][: layout["starts"] + layout["objects"]]
+            for field in ("kind", "position", "yaw", "smallest", "largest"):
+                digest.update(recipes[field].tobytes())
+            digest.update(layout["tick_cost"].tobytes() + layout["pass_mark"].tobytes())
+    return np.frombuffer(digest.digest(), np.uint8).copy()
+
+
+def _within(values: np.ndarray, stop: np.ndarray | int) -> bool:
+    return bool(((values >= 0) & (values < stop)).all())
+
+
+def _indices_are_sound(tables: Tables) -> bool:
+    """The kernel checks no bounds, so whatever it uses as an index is checked here."""
+    worlds, bodies = tables.worlds, tables.bodies
+    body_room = np.diff(worlds["first_body"], append=len(bodies))
+    part_room = np.repeat(np.diff(worlds["first_part"], append=len(tables.parts)), body_room)
+    return (
+        _within(worlds["layout"] + (worlds["bodies"] == 0), worlds["layouts"])
+        and _within(worlds["bodies"], body_room + 1)
+        and _within(bodies["recipe"], len(tables.recipes))
+        and _within(bodies["shape"], len(PART_COUNT))
+        and np.array_equal(bodies["parts"], PART_COUNT[bodies["shape"]])
+        and _within(bodies["first_part"], part_room - bodies["parts"] + 1)
+        and _within(bodies["remembered"], REMEMBERED_CONTACTS * (bodies["parts"] > 0) + 1)
+    )

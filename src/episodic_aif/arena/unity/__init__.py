@@ -1,0 +1,1 @@
+"""The real Animal-AI player."""

@@ -1,0 +1,183 @@
+"""Animal-AI's Unity player behind the `Arenas` interface: one player process for each arena."""
+
+import importlib.util
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from episodic_aif.arena.files import dump_arena
+from episodic_aif.arena.interface import Observation, Step
+from episodic_aif.arena.spec import Arena, ArenaConfig
+from episodic_aif.arena.unity.rewards import RewardReader
+from episodic_aif.errors import UserError
+from episodic_aif.storage import write_text
+
+if TYPE_CHECKING:
+    from episodic_aif.arena.unity.player import Player
+
+
+def check_playable(config: ArenaConfig) -> None:
+    """Refuse what loads here but would make the Unity player reject the whole file."""
+    for arena in config.arenas:
+        if arena.time_limit and max(arena.blackouts, default=0) > arena.time_limit:
+            raise UserError(
+                f"{config.source}: the Unity player refuses the blackout at {max(arena.blackouts)}, "
+                f"which is past the time limit of {arena.time_limit}"
+            )
+
+
+class UnityArenas:
+    """The players start at the first `reset`. If one fails, all are stopped and a UserError is raised."""
+
+    def __init__(
+        self,
+        configs: Sequence[ArenaConfig],
+        *,
+        player: Path,
+        seed: int,
+        resolution: int = 32,
+        max_steps: int | Sequence[int] | None = None,
+        timeout: float = 60.0,
+    ) -> None:
+        if not all(map(importlib.util.find_spec, ("animalai", "mlagents_envs", "grpc"))):
+            raise UserError("the Unity player needs the animalai package: see docs/unity.md to install it")
+        from episodic_aif.arena.unity.player import Player, check_player
+
+        player = Path(player).expanduser()
+        check_player(player)
+        if not 4 <= resolution <= 512:
+            raise UserError(f"the resolution must be from 4 to 512, not {resolution}")
+        for config in configs:
+            check_playable(config)
+        cuts = np.broadcast_to(0 if max_steps is None else max_steps, len(configs))
+
+        self._folder = tempfile.TemporaryDirectory(prefix="eaif-unity-")
+        self._threads = ThreadPoolExecutor(len(configs))
+        self._games: list[_Game] = []
+        self._closed = False
+        for index, random in enumerate(np.random.default_rng(seed).spawn(len(configs))):
+            player_seed = int(random.integers(2**31))  # the player's has 32 bits
+            process = Player(player, seed=player_seed, resolution=resolution, timeout=timeout)
+            folder = Path(self._folder.name, str(index))
+            self._games.append(_Game(configs[index], process, folder, random, int(cuts[index])))
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def reset(self) -> Observation:
+        return _stack(self._in_each(_Game.reset))
+
+    def step(self, actions: np.ndarray) -> Step:
+        actions = np.asarray(actions)
+        if actions.shape != (len(self),) or not np.isin(actions, range(9)).all():
+            raise UserError(f"expected {len(self)} actions, each from 0 to 8")
+        observations, finals, *rest = zip(*self._in_each(_Game.step, map(int, actions)), strict=True)
+        return Step(_stack(observations), _stack(finals), *map(np.array, rest))
+
+    def sphere_distance(self) -> np.ndarray:
+        return np.full(len(self), np.nan)
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> Observation:
+        return self.reset()
+
+    def close(self, at_once: bool = False) -> None:
+        """Each player is given a few seconds to quit by itself, unless `at_once`."""
+        if self._closed:
+            return
+        self._closed = True
+        for game in self._games:  # first, as it frees the threads that wait for a player
+            game.player.close(at_once)
+        self._threads.shutdown(cancel_futures=True)
+        self._folder.cleanup()
+
+    def _in_each(self, method: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
+        """Players run in real time, so they are all asked before any is waited for."""
+        if self._closed:
+            raise UserError("the Unity players have been closed")
+        try:
+            calls = [self._threads.submit(method, *row) for row in zip(self._games, *arguments, strict=True)]
+            for call in as_completed(calls):
+                call.result()
+        except BaseException:
+            self.close(at_once=True)
+            raise
+        return [call.result() for call in calls]
+
+
+class _Game:
+    """One player's episodes.
+
+    The player never says which arena of a file it is in, and the pass mark depends on that. So the
+    sequence is kept here, and the player is given one episode's arenas at a time.
+    """
+
+    def __init__(
+        self, config: ArenaConfig, player: "Player", folder: Path, random: np.random.Generator, cut: int
+    ) -> None:
+        self.player = player
+        self._cut = cut
+        self._episodes = list(_episodes(config))
+        self._readers = [RewardReader(arenas) for arenas in self._episodes]
+        self._files = [folder / f"episode-{index}.yaml" for index in range(len(self._episodes))]
+        for file, arenas in zip(self._files, self._episodes, strict=True):
+            write_text(file, dump_arena(ArenaConfig(tuple(map(_with_agent_placed, arenas)))))
+        self._order = _rounds(len(self._episodes), random if config.randomize else None)
+        self._current: int | None = None
+
+    def reset(self, restarted: bool = False) -> Observation:
+        previous, self._current = self._current, next(self._order)
+        if restarted and self._current == previous:
+            report = self.player.carry_on()
+        else:
+            report = self.player.start(self._files[self._current])
+        self._steps, self._total = 0, 0.0
+        return report.observation
+
+    def step(self, action: int) -> tuple[Any, ...]:
+        """The fields of `Step`, for this arena alone."""
+        if self._current is None:
+            raise UserError("call reset before the first step")
+        final, reward, terminated = self.player.act(action)
+        self._steps += 1
+        self._total += reward
+        eaten = self._readers[self._current].eaten(reward, terminated)
+        truncated = not terminated and self._steps == self._cut
+        ended = terminated or truncated
+        passed = ended and self._total >= self._episodes[self._current][-1].pass_mark
+        observation = self.reset(restarted=terminated) if ended else final
+        return observation, final, reward, eaten, terminated, truncated, passed
+
+
+def _episodes(config: ArenaConfig) -> Iterator[tuple[Arena, ...]]:
+    merged: list[Arena] = []
+    for arena in config.arenas:
+        merged.append(arena)
+        if not arena.merge_next:
+            yield tuple(merged)
+            merged = []
+
+
+def _rounds(count: int, random: np.random.Generator | None) -> Iterator[int]:
+    while True:
+        yield from range(count) if random is None else random.permutation(count).tolist()
+
+
+def _with_agent_placed(arena: Arena) -> Arena:
+    """The current player fails on an agent without `positions`, so ask for a random one outright."""
+    items = (
+        replace(item, positions=((-1, 0, -1),)) if item.name == "Agent" and not item.positions else item
+        for item in arena.items
+    )
+    return replace(arena, items=tuple(items))
+
+
+def _stack(observations: Sequence[Observation]) -> Observation:
+    return Observation(*map(np.stack, zip(*observations, strict=True)))

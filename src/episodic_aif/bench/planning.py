@@ -1,0 +1,46 @@
+"""Speed of the tree search: batched against one arena at a time, and the fitted G against the exact."""
+
+import time
+from typing import Any
+
+import numpy as np
+import torch
+
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.imagination import Imagination
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.evaluation.play import MOST_ARENAS
+from episodic_aif.planning import mcts
+
+REPEATS = 5
+
+
+def bench_planning() -> list[dict[str, Any]]:
+    """The default one-step model and search, on one thread. Their cost does not depend on the weights."""
+    torch.set_num_threads(1)
+    batched = _decisions_per_second(MOST_ARENAS, fitted=True, repeats=4 * REPEATS)
+    single = _decisions_per_second(1, fitted=True, repeats=20 * REPEATS)
+    exact = _decisions_per_second(MOST_ARENAS, fitted=False, repeats=REPEATS // 2)
+    rows = [
+        ("planning: batched MCTS", single, "one arena at a time"),
+        ("planning: fitted G", exact, "exact G"),
+    ]
+    return [
+        {"name": name, "ours": batched, "peer": peer, "unit": "decisions/s", "peer_name": peer_name}
+        for name, peer, peer_name in rows
+    ]
+
+
+def _decisions_per_second(arenas: int, fitted: bool, repeats: int) -> float:
+    rng = np.random.default_rng(0)
+    model = GenerativeModel(ModelSettings(), ExpectedFreeEnergySettings(fitted=fitted), resolution=32)
+    world = Imagination(model, rng)
+    states = torch.from_numpy(rng.standard_normal((arenas, model.settings.state_size), np.float32))
+    root = world.latent(model.believe(states))
+    mcts.search(world, root, mcts.MCTSSettings(loops=2), rng)  # the first call is slower
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        mcts.search(world, root, mcts.MCTSSettings(), rng)
+        seconds.append(time.perf_counter() - started)
+    return arenas / float(np.median(seconds))

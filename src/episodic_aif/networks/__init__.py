@@ -1,0 +1,1 @@
+"""Pieces of networks that several families of agents use."""
