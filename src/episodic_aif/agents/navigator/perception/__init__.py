@@ -1,0 +1,1 @@
+"""Learned perception: from one frame to a belief about what each pixel shows, and how far away it is."""
