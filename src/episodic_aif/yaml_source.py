@@ -1,5 +1,7 @@
 """The one way in which YAML is read: bounded, running no code, and remembering where each value stood."""
 
+import gc
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -9,9 +11,9 @@ import yaml
 
 from episodic_aif.errors import UserError
 
-MAX_BYTES = 2**20
+MAX_BYTES = 16 * 2**20
 MAX_DEPTH = 40
-MAX_VALUES = 100_000  # keys included, and an alias counts as all that it stands for
+MAX_VALUES = 4_000_000  # keys included, and an alias counts as all that it stands for
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}")
@@ -23,6 +25,7 @@ _CONSTANTS = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 _GLUED_TO_COLON = re.compile(r"[ -]*(\w+):([^\s:/\\]\S*)")
+_TOO_MANY = f"more than the limit of {MAX_VALUES:,} values, counting what each alias expands to"
 _NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 
 
@@ -62,8 +65,11 @@ def missing_space(text: str) -> str | None:
     return glued and f"a space is missing after the colon in {excerpt(f'{glued[1]}:{glued[2]}')}"
 
 
-def read_nodes(path: Path) -> Node:
-    """The file's one document. Tags are kept as text and never acted on."""
+def read_nodes(path: Path, on_repeat: Callable[[int, str], None] | None = None) -> Node:
+    """The file's one document. Tags are kept as text and never acted on.
+
+    A repeated key is refused, unless `on_repeat` returns when given its line and the cause: the last counts.
+    """
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -76,14 +82,20 @@ def read_nodes(path: Path) -> Node:
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # text pasted from a web page has them
     # Editors leave tabs on blank lines and before comments, where they mean nothing.
     text = re.sub(r"(?m)^ *\t[ \t]*(?=#|\r?$)", "", text)
+    _refuse_countless(path, text)
+    collecting = gc.isenabled()
+    gc.disable()  # nodes form no cycles, and looking for some among millions doubles the time
     try:
-        return _Composer(path, yaml.parse(text, _PARSER)).document()
+        return _Composer(path, iter(_PARSER(text).get_event, None), on_repeat).document()
     except yaml.MarkedYAMLError as error:
         raise mistake(path, *_syntax_cause(error, text.splitlines())) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
         cause = _NOT_UTF8 if "\0" in text else f"a control character, number {error.character}"
         raise mistake(path, line, cause) from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def read_mapping(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | int]], int]]:
@@ -119,6 +131,13 @@ def read_mapping(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | i
     return plain(root), line_of
 
 
+def _refuse_countless(path: Path, text: str) -> None:
+    """Each comma, colon and dash brings a value. Counting them takes a moment, and parsing many seconds."""
+    if text.count(",") + text.count(":") + text.count("- ") > MAX_VALUES:
+        excess = next(itertools.islice(re.finditer(",|:|- ", text), MAX_VALUES, None))
+        raise mistake(path, text.count("\n", 0, excess.start()) + 1, _TOO_MANY)
+
+
 def _syntax_cause(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, str]:
     """The line and cause. The parser often stumbles only on the line after the slip."""
     noticed = error.problem_mark.line if error.problem_mark else 0
@@ -139,8 +158,11 @@ def _syntax_cause(error: yaml.MarkedYAMLError, lines: list[str]) -> tuple[int, s
 class _Composer:
     """Builds nodes from the parser's events, so that a limit stops the reading as soon as it is passed."""
 
-    def __init__(self, path: Path, events: Iterator[Any]) -> None:
+    def __init__(
+        self, path: Path, events: Iterator[Any], on_repeat: Callable[[int, str], None] | None
+    ) -> None:
         self.path = path
+        self.on_repeat = on_repeat
         self.events = events
         self.values = 0
         self.anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its count of values, its height
@@ -204,7 +226,9 @@ class _Composer:
                 raise mistake(self.path, key.line, cause)
             if key.value in entries:
                 cause = f"{excerpt(key.value)} is repeated; it is also on line {entries[key.value].line}"
-                raise mistake(self.path, key.line, cause)
+                if self.on_repeat is None:
+                    raise mistake(self.path, key.line, cause)
+                self.on_repeat(key.line, cause)
             entries[key.value] = value
             height = max(height, below + 1)
         if "<<" in entries and isinstance(inherited := entries["<<"].value, dict):
@@ -215,7 +239,6 @@ class _Composer:
     def count(self, values: int, depth: int, line: int) -> None:
         self.values += values
         if self.values > MAX_VALUES:
-            cause = f"more than the limit of {MAX_VALUES:,} values, counting what each alias expands to"
-            raise mistake(self.path, line, cause)
+            raise mistake(self.path, line, _TOO_MANY)
         if depth > MAX_DEPTH:
             raise mistake(self.path, line, f"nested deeper than the limit of {MAX_DEPTH} levels")

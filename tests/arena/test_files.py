@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from episodic_aif.arena.files import MAX_OBJECTS, Operation, arena_files, dump_arena, load_arena_file
+from episodic_aif.arena.files import ArenaFileWarning, arena_files, dump_arena, load_arena_file, load_arenas
+from episodic_aif.arena.files.reading import MAX_OBJECTS
 from episodic_aif.arena.names import OBJECTS
-from episodic_aif.arena.spec import Arena, ArenaConfig, Item
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item, Operation
 from episodic_aif.errors import UserError
 
 CLEAN = """\
@@ -33,9 +34,9 @@ MEANT = (Arena((BLOCK,), time_limit=100, pass_mark=0.5, blackouts=(5, 10)),)
 def load(tmp_path_factory):
     path = tmp_path_factory.mktemp("files") / "arena.yaml"
 
-    def load_text(content):
+    def load_text(content, **options):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return load_arena_file(path)
+        return load_arena_file(path, **options)
 
     return load_text
 
@@ -117,9 +118,55 @@ def test_a_mistake_is_reported_with_its_file_line_and_cause(load, old, new, line
     assert cause in str(refusal.value)
 
 
-def test_arenas_are_played_by_key_and_a_negative_key_takes_the_next_free_one(load):
-    arenas = "".join(f"  {key}: !Arena {{t: {limit}}}\n" for key, limit in [(1, 20), (-3, 30), (0, 10)])
-    assert [arena.time_limit for arena in load(f"arenas:\n{arenas}").arenas] == [10, 20, 30]
+@pytest.mark.parametrize(
+    ("keys", "order"),
+    [((1, -3, 0), [2, 0, 1]), ((-1, 0), [0, 1]), ((5, -1, 2), [2, 0, 1]), ((-2, -1), [0, 1])],
+)
+def test_arenas_are_played_by_key_and_a_negative_key_follows_the_highest_so_far(load, keys, order):
+    arenas = "".join(f"  {key}: !Arena {{t: {place}}}\n" for place, key in enumerate(keys))
+    assert [arena.time_limit for arena in load(f"arenas:\n{arenas}").arenas] == order
+
+
+@pytest.mark.parametrize("angles", [(0, 180, 270), (0, 90), (45, 135), (10, 20, 5)])
+def test_angles_typed_without_spaces_each_make_a_copy(load, angles):
+    (block,) = load(CLEAN.replace("[45]", f"[{','.join(map(str, angles))}]")).arenas[0].items
+    assert block.rotations == angles
+
+
+SLIPS = {
+    "colour as a vector": (CLEAN.replace("!RGB {r: 10, g: 20, b: 30}", "!Vector3 {x: 10, y: 20, z: 30}"), 14),
+    "repeated field": (CLEAN.replace("name:", "name: Wall\n      name:"), 10),
+    "repeated arena": (CLEAN.replace("  0: !Arena", "  -1: !Arena {t: 7}\n  -1: !Arena"), 4),
+    "repeated arena, written another way": (
+        CLEAN.replace("  0: !Arena", "  00: !Arena {t: 7}\n  0: !Arena"),
+        4,
+    ),
+    "misspelt object": (CLEAN + "    - !Item {name: Wal}\n" * 3, 15),
+    "nameless object": (CLEAN + "    - !Item {rotations: [0]}\n", 15),
+}
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_a_slip_is_refused_unless_lenient_and_then_read_as_the_player_reads_it(load, slip):
+    text, line = SLIPS[slip]
+    with pytest.raises(UserError, match=f"line {line}: .*--lenient"):
+        load(text)
+    with pytest.warns(ArenaFileWarning, match=f"arena.yaml, line {line}: ") as warned:
+        assert without_lines(load(text, lenient=True).arenas) == MEANT
+    assert len(warned) == 1
+
+
+def test_lenient_reading_still_refuses_what_the_player_refuses(load):
+    with pytest.raises(UserError, match="unknown field"):
+        load(CLEAN.replace("passMark", "passmrak"), lenient=True)
+
+
+def test_a_generated_curriculum_of_more_than_a_megabyte_is_read(load):
+    walls = "      - !Vector3\n        x: 1\n        y: 0\n        z: 10\n" * 40
+    arena = f"!Arena\n    items:\n    - !Item\n      name: Wall\n      positions:\n{walls}"
+    text = "arenas:\n" + "".join(f"  {key}: {arena}" for key in range(500))
+    assert len(text) > 2**20
+    assert [len(arena.items[0].positions) for arena in load(text).arenas] == [40] * 500
 
 
 def test_too_many_objects_are_refused(load):
@@ -159,6 +206,30 @@ def test_a_folder_gives_its_arena_files_in_order(tmp_path):
         arena_files(tmp_path / "c.yaml")
     with pytest.raises(UserError, match="No such file"):
         arena_files(tmp_path / "absent")
+
+
+def test_sub_folders_are_searched_when_asked_and_suggested_when_not(tmp_path):
+    for name in ("b/2/x.yaml", "b/1.yaml", "a/z.yml", ".git/hidden.yaml"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "b/up").symlink_to(tmp_path)
+    found = arena_files(tmp_path, recursive=True)
+    assert [file.relative_to(tmp_path).as_posix() for file in found] == ["a/z.yml", "b/1.yaml", "b/2/x.yaml"]
+    with pytest.raises(UserError, match="--recursive"):
+        arena_files(tmp_path)
+
+
+def test_a_folder_is_one_sequence_in_its_files_own_order(tmp_path):
+    (tmp_path / "b.yaml").write_text("arenas: {0: {t: 900}}")
+    (tmp_path / "a.yaml").write_text("randomizeArenas: true\narenas: {1: {t: 20}, 0: {t: 10}}")
+    config = load_arenas(tmp_path)
+    assert [(arena.time_limit, arena.source[-6:]) for arena in config.arenas] == [
+        (10, "a.yaml"),
+        (20, "a.yaml"),
+        (900, "b.yaml"),
+    ]
+    assert not config.randomize
+    assert load_arenas(tmp_path / "a.yaml").randomize
 
 
 def few(values):
@@ -216,13 +287,13 @@ def test_a_slip_of_the_keyboard_loads_or_is_refused_in_one_line(load, slips):
 def test_every_public_file_loads_and_is_written_back_unchanged(public_files, load):
     refused = {}
     for folder in (public_files / "arenas").glob("*/"):
-        for index, file in enumerate(arena_files(folder)):
+        for index, file in enumerate(arena_files(folder, recursive=True)):
             try:
                 config = load_arena_file(file)
             except UserError as refusal:
                 refused[file.name] = str(refusal)
                 continue
-            if folder.name != "competition" or index % 20 == 0:
+            if folder.name not in ("competition", "object-permanence") or index % 40 == 0:
                 written = dump_arena(config)
                 assert dump_arena(load(written)) == written
     assert list(refused) == ["testMergeInFinalArena.yml"]

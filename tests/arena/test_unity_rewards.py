@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from episodic_aif.arena.embedded import EmbeddedArenas
-from episodic_aif.arena.files import Operation
-from episodic_aif.arena.spec import Arena, ArenaConfig, Item
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item, Operation
 from episodic_aif.arena.suites import random_arena
 from episodic_aif.arena.unity.rewards import RewardReader
 

@@ -40,7 +40,7 @@ REFUSED = {
     "line 1: .*nest": "a: " + "[" * 100_000,
     "line 41: nested deeper": "".join(f"{' ' * depth}a:\n" for depth in range(50)),
     "line 40: nested deeper": chain(50, 1),
-    "line 6: more than the limit": chain(9, 10),
+    "line 8: more than the limit": chain(9, 10),
     "line 1: more than the limit": "a: [" + "0," * MAX_VALUES + "]",
     "alias 'a' has no value yet": "a: &a [*a]",
     "is empty": "# nothing\n",

@@ -1,7 +1,8 @@
-"""The names of Animal-AI's objects."""
+"""The names of Animal-AI's objects and operations."""
 
 import difflib
 from collections.abc import Iterable
+from functools import lru_cache
 
 OBJECTS = (
     "Agent",
@@ -29,6 +30,11 @@ OLD_NAMES = {
     "Pillar-Button": "SpawnerButton",
 }
 
+OPERATIONS = (
+    *("endEpisode", "grantReward", "grantContinuousReward", "freezeAgent", "toggleObject", "spawnObject"),
+    *("operationFromList", "limitedInvocationsOperation", "noneOperation"),
+)
+
 _CURRENT = {name.lower(): OLD_NAMES.get(name, name) for name in (*OBJECTS, *OLD_NAMES)}
 
 
@@ -39,5 +45,9 @@ def current_name(written: str) -> str | None:
 
 def nearest(written: str, names: Iterable[str] = (*OBJECTS, *OLD_NAMES)) -> str:
     """The name most like what was written."""
-    start = written[:60].lower()
+    return _nearest(written[:60].lower(), tuple(names))
+
+
+@lru_cache  # a generated file repeats its misspelling thousands of times
+def _nearest(start: str, names: tuple[str, ...]) -> str:
     return max(names, key=lambda name: difflib.SequenceMatcher(None, start, name.lower()).ratio())

@@ -20,6 +20,29 @@ class Item:
     line: int = 0  # for messages
 
 
+def copies(item: Item) -> int:
+    """How many objects an item makes."""
+    if item.name == "Agent":
+        return 1
+    return max(1, len(item.positions), len(item.rotations), len(item.sizes), len(item.colors))
+
+
+@dataclass(frozen=True)
+class Operation:
+    """What a button or data zone sets off. Its fields are the Unity player's to interpret."""
+
+    kind: str
+    fields: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """Fields under a YAML tag, such as a vector inside an operation."""
+
+    tag: str
+    fields: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class Arena:
     items: tuple[Item, ...] = ()
@@ -28,6 +51,7 @@ class Arena:
     blackouts: tuple[int, ...] = ()
     merge_next: bool = False
     random_seed: int = 0
+    source: str = field(default="", compare=False)  # its own file, in a sequence made from a folder
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from episodic_aif.arena.files import slips
 from episodic_aif.arena.names import nearest
 from episodic_aif.arena.spec import Triple
 from episodic_aif.yaml_source import Node, excerpt, missing_space
 
 LARGEST = 2**31 - 1  # the player's integers have 32 bits
+
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,9}(\.[0-9]*)?")
 
 Reader = Callable[[Node, str], Any]
 
@@ -35,7 +38,7 @@ def expected(node: Node, field: str, kind: str) -> Mistake:
 
 def check_tag(node: Node, field: str, tag: str | None) -> None:
     """A tag may be left out, as the field implies it."""
-    if node.tag and node.tag.lower() != (tag or "").lower():
+    if node.tag and node.tag != tag and node.tag.lower() != (tag or "").lower():
         written = excerpt(node.tag.replace("tag:yaml.org,2002:", "!!"))
         raise Mistake(node, f"{field} takes {f'the tag {tag}' if tag else 'no tag'}, but has {written}")
 
@@ -48,6 +51,8 @@ def text(node: Node, field: str, kind: str = "text") -> str:
 
 
 def number(node: Node, field: str) -> float:
+    if not node.tag and isinstance(node.value, str) and _PLAIN_NUMBER.fullmatch(node.value):
+        return float(node.value)  # nearly every value of a large file
     written = text(node, field, "a number").strip().replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(r"[-+]?[0-9]+,[0-9]+", written):
         raise Mistake(node, f"{field} has a comma in {excerpt(written)}; write a decimal point, and no comma")
@@ -110,14 +115,21 @@ def record(node: Node, field: str, tag: str, readers: Mapping[str, Reader]) -> d
 
 def _triple(tag: str, components: str) -> Reader:
     readers = dict.fromkeys(components, number)
+    first, second, third = readers
 
     def read_triple(node: Node, field: str) -> Triple:
         given = record(node, field, tag, readers)
-        first, second, third = (given.get(component, 0.0) for component in components)
-        return first, second, third
+        return given.get(first, 0.0), given.get(second, 0.0), given.get(third, 0.0)
 
     return read_triple
 
 
 vector = _triple("!Vector3", "xyz")
-colour = _triple("!RGB", "rgb")
+_rgb = _triple("!RGB", "rgb")
+
+
+def colour(node: Node, field: str) -> Triple:
+    if node.tag != "!Vector3":
+        return _rgb(node, field)
+    slips.note(node.line, f"{field} takes the tag !RGB, but has '!Vector3'", "reads x, y, z as r, g, b")
+    return vector(node, field)

@@ -6,8 +6,7 @@ import numpy as np
 
 from episodic_aif.arena.engine.catalogue import KINDS
 from episodic_aif.arena.engine.records import Effect
-from episodic_aif.arena.files import Operation, copies
-from episodic_aif.arena.spec import Arena, Item
+from episodic_aif.arena.spec import Arena, Item, Operation, copies
 
 GREEN, YELLOW, RED = range(3)
 
