@@ -9,7 +9,7 @@ import torch
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.imagination import Imagination
 from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
-from episodic_aif.evaluation.play import MOST_ARENAS
+from episodic_aif.evaluation.suites import MOST_ARENAS
 from episodic_aif.planning import mcts
 
 REPEATS = 5

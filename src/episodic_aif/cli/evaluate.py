@@ -1,6 +1,8 @@
 """`eaif evaluate`."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +10,23 @@ import typer
 
 from episodic_aif.errors import UserError
 
+AgentName = Annotated[
+    str,
+    typer.Argument(
+        help="pretrained, navigator, random, follower, a saved agent's folder, FILE.py:NAME or module:NAME."
+    ),
+]
+Rules = Annotated[
+    str, typer.Option(metavar="current|2020|2019", help="Which player's rules and look to follow.")
+]
+Lenient = Annotated[bool, typer.Option("--lenient", help="Read faulty arena files as the player does.")]
+Player = Annotated[Path | None, typer.Option(help="Play in this Unity player.")]
+
+MOST_CATEGORIES = 40  # that are printed
+
 
 def evaluate(
-    agent: Annotated[str, typer.Argument(help="pretrained, random, follower, or a saved agent's folder.")],
+    agent: AgentName,
     suite: Annotated[str, typer.Option(help="random, maps, dark, or an arena file or folder.")] = "random",
     steps: Annotated[
         int | None,
@@ -24,19 +40,65 @@ def evaluate(
     prefer: Annotated[
         str | None, typer.Option(help="New preferences, such as green=1,yellow=1,red=-1.")
     ] = None,
-    player: Annotated[Path | None, typer.Option(help="Play in this Unity player.")] = None,
+    rules: Rules = "current",
+    recursive: Annotated[bool, typer.Option("--recursive", help="Sub-folders too, each a category.")] = False,
+    lenient: Lenient = False,
+    tasks: Annotated[
+        str, typer.Option(metavar="all|design|set-aside", help="Which of the competition's tasks to play.")
+    ] = "all",
+    shift: Annotated[
+        int,
+        typer.Option(min=0, max=255, help="Another floor, and colours shifted by up to this much of 255."),
+    ] = 0,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Processes. The scores stay the same.")] = 1,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="A folder for episodes.csv, each step's position and beliefs, and report.html."),
+    ] = None,
+    published: Annotated[
+        str | None,
+        typer.Option(help="A CSV file of other agents' results by arena, for --out to compare with."),
+    ] = None,
+    player: Player = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
     """Score an agent on a suite."""
-    from episodic_aif.agents.store import check_knows_arenas, load
-    from episodic_aif.evaluation import suites
-    from episodic_aif.seeds import derive
+    from episodic_aif.evaluation import scoring
+    from episodic_aif.evaluation.settings import PLAYED_BY_STEPS
 
-    loaded = load(agent, _parse_preferences(prefer), derive(seed, "evaluation", "agent"))
-    check_knows_arenas(loaded)
-    result = suites.evaluate(loaded, suite, steps, trials, derive(seed, "evaluation", "arenas"), player)
+    if suite in PLAYED_BY_STEPS and trials:
+        raise UserError(f"the {suite} suite is played by --steps, not by --trials")
+    if steps and suite not in PLAYED_BY_STEPS:
+        raise UserError(f"only random and dark are played by --steps; {suite} is played by --trials")
+    if published and not out:
+        raise UserError("--published is for the report: give --out too")
+    with redirect_stdout(sys.stderr):  # what a user's agent prints is no part of the result
+        episodes = scoring.evaluate(
+            agent,
+            suite,
+            seed=seed,
+            out=out,
+            workers=workers,
+            player=player,
+            steps=steps,
+            trials=trials,
+            prefer=_parse_preferences(prefer),
+            rules=rules,
+            recursive=recursive,
+            lenient=lenient,
+            tasks=tasks,
+            shift=shift,
+            published=published,
+        )
+    if repeats := episodes.repeats():
+        print(f"eaif: {repeats}", file=sys.stderr)
+    result, categories = episodes.totals(), episodes.pass_rates()
     if as_json:
-        print(json.dumps(result))
+        print(
+            json.dumps(
+                result | ({"categories": categories} if categories else {}) | {"seconds": episodes.seconds}
+            )
+        )
         return
     print(
         f"reward     {result['reward']:,.1f} in {result['steps']:,} steps ({result['episodes']:,} episodes)"
@@ -44,9 +106,14 @@ def evaluate(
     print(f"eaten      {result['green']:,} green, {result['yellow']:,} yellow, {result['red']:,} red")
     if "pass_rate" in result:
         print(f"passed     {result['pass_rate']:.1%}")
-    for name, rate in result.get("categories", {}).items():
-        print(f"  {name:<24}{rate:>7.1%}")
-    print(f"time       {result['seconds']:.1f} s")
+    shown = list(categories)[:MOST_CATEGORIES]
+    for name in shown:
+        print(f"  {name:<{max(24, *map(len, shown))}}{categories[name]:>7.1%}")
+    if len(categories) > len(shown):
+        print(f"  and {len(categories) - len(shown):,} more categories, which --json and --out list")
+    print(f"time       {episodes.seconds:.1f} s")
+    if out:
+        print(f"report     {typer.format_filename(out / 'report.html')}")
 
 
 def _parse_preferences(text: str | None) -> dict[str, float] | None:

@@ -1,124 +1,132 @@
-"""Letting an agent play: a number of steps of one arena, or whole episodes of many."""
+"""Letting an agent play side by side: a number of steps, or one episode in each arena."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.base import Agent
+from episodic_aif.agents.base import ACTION_SETS, Agent, DecidingAgent
 from episodic_aif.arena.backend import open_arenas
-from episodic_aif.arena.interface import BASIC_ACTIONS, COLOURS, Arenas, Step
+from episodic_aif.arena.interface import COLOURS, Arenas, Observation, Step
 from episodic_aif.arena.spec import ArenaConfig
-from episodic_aif.arena.suites import EPISODE_STEPS
-from episodic_aif.progress import progress_bar
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.evaluation.recording import Recorder, Tally
+from episodic_aif.evaluation.shift import Shift
 from episodic_aif.seeds import derive
+from episodic_aif.training.task_settings import TaskSettings
+from episodic_aif.training.tasks import MOST_COPIES, VALIDATION_STEPS_PER_COPY, open_task
 
-MOST_ARENAS = 50
-STEPS_PER_ARENA = 2000
-ENDLESS_STEPS = 1000  # where an arena with no time limit is cut
-TRIALS_AT_ONCE = 256
-PLAYERS_AT_ONCE = 4  # each Unity player is a large process
+CURVE_POINTS = 100
 
-
-@dataclass(frozen=True)
-class Run:
-    """A row for each step that the arenas took side by side."""
-
-    steps: np.ndarray  # int [T]: arena steps in that row
-    reward: np.ndarray  # [T]
-    eaten: np.ndarray  # int [T, 3]
-    episodes: int  # begun
-
-    def totals(self) -> dict[str, float]:
-        counts = dict(zip(COLOURS, self.eaten.sum(0).tolist(), strict=True))
-        return {
-            "steps": int(self.steps.sum()),
-            "episodes": self.episodes,
-            "reward": self.reward.sum().item(),
-        } | counts
+Progress = Callable[[int], object]
 
 
-@dataclass(frozen=True)
-class Trials(Run):
-    """A row for each episode."""
-
-    names: list[str]
-    passed: np.ndarray  # bool [T]
-
-    def pass_rates(self, groups: list[str]) -> dict[str, float]:
-        """By the group that each row belongs to."""
-        return {
-            group: self.passed[np.array(groups) == group].mean().item() for group in dict.fromkeys(groups)
-        }
+class Recording(NamedTuple):
+    paths: bool = False
+    beliefs: bool = False
 
 
-def steps_of(agent: Agent, arenas: Arenas) -> Iterator[Step]:
-    """Play on for as long as the caller asks."""
-    observation, first = arenas.reset(), np.ones(len(arenas), bool)
-    while True:
-        step = arenas.step(BASIC_ACTIONS[agent.act(observation.frames, observation.velocity, first)])
-        yield step
-        observation, first = step.observation, step.ended
+def arenas_for(agent: Agent, configs: Sequence[ArenaConfig], **options: Any) -> Arenas:
+    """With the senses that the agent declares. The options are those of `open_arenas`."""
+    options = {k: v for k, v in options.items() if (k, v) not in (("rules", "current"), ("first_index", 0))}
+    return open_arenas(configs, resolution=agent.resolution, **options)
 
 
-def play_steps(
-    agent: Agent, config: ArenaConfig, steps: int, seed: int, player: Path | None = None, label: str = "play"
-) -> Run:
-    """Exactly `steps` steps, split over arenas side by side."""
-    count = min(PLAYERS_AT_ONCE if player else MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
-    counted = np.minimum(count, steps - np.arange(0, steps, count))  # the last row may leave arenas out
-    reward, eaten = np.zeros(len(counted)), np.zeros((len(counted), len(COLOURS)), int)
-    episodes, first = 0, np.ones(count, bool)
-    arenas = open_arenas(
-        [config] * count, seed=seed, resolution=agent.resolution, max_steps=EPISODE_STEPS, player=player
-    )
-    with closing(arenas), progress_bar(label, steps, "step") as bar:
-        for (row, size), step in zip(enumerate(counted.tolist()), steps_of(agent, arenas), strict=False):
-            reward[row], eaten[row] = step.reward[:size].sum(), step.eaten[:size].sum(0)
-            episodes += int(first[:size].sum())
-            first = step.ended
-            bar.update(size)
-    return Run(counted, reward, eaten, episodes)
+def choose(agent: Agent, seen: Observation, first: np.ndarray, reward: np.ndarray) -> np.ndarray:
+    """`reward` is that of the step before, which an episode's first step does not have."""
+    senses = {
+        "reward": np.where(first, 0, reward).astype(np.float32),
+        "health": seen.health,
+        "rays": getattr(seen, "rays", None),
+    }
+    return agent.act(seen.frames, seen.velocity, first, **{name: senses[name] for name in agent.senses})
 
 
-def play_trials(
-    agent: Agent,
-    configs: Mapping[str, ArenaConfig],
-    trials: int,
-    seed: int,
-    max_steps: int | None = None,
-    player: Path | None = None,
-    label: str = "play",
-) -> Trials:
-    """`trials` episodes of each arena. With no `max_steps` they run to their own end, if they have one."""
-    names = [name for name in configs for _ in range(trials)]
-    steps, reward = np.zeros(len(names), int), np.zeros(len(names))
-    eaten, passed = np.zeros((len(names), len(COLOURS)), int), np.zeros(len(names), bool)
-    at_once = PLAYERS_AT_ONCE if player else TRIALS_AT_ONCE
-    with progress_bar(label, len(names), "episode") as bar:
-        for start in range(0, len(names), at_once):
-            batch = [configs[name] for name in names[start : start + at_once]]
-            cuts = [max_steps or _own_cut(config) for config in batch]
-            arenas = open_arenas(
-                batch, seed=derive(seed, start), resolution=agent.resolution, max_steps=cuts, player=player
-            )
-            playing = np.arange(len(batch))
-            with closing(arenas):
-                for step in steps_of(agent, arenas):
-                    rows = start + playing
-                    steps[rows] += 1
-                    reward[rows] += step.reward[playing]
-                    eaten[rows] += step.eaten[playing]
-                    passed[rows] = step.passed[playing]
-                    playing = playing[~step.ended[playing]]
-                    bar.update(len(rows) - len(playing))
-                    if not len(playing):
-                        break
-    return Trials(steps, reward, eaten, len(names), names, passed)
+class Game:
+    """An agent in its arenas, and the account of what it does there."""
+
+    def __init__(self, agent: Agent, arenas: Arenas, recording: Recording, shift: Shift | None) -> None:
+        self._agent, self._arenas, self._beliefs, self._shift = agent, arenas, recording.beliefs, shift
+        self._tally, self._recorder = Tally(len(arenas)), Recorder() if any(recording) else None
+        self._imagined = agent.imagined_steps
+        self._seen, self._first, self._reward = (
+            arenas.reset(),
+            np.ones(len(arenas), bool),
+            np.zeros(len(arenas)),
+        )
+
+    def play_steps(self, steps: int, progress: Progress) -> Episodes:
+        """Exactly `steps` steps in all, so each arena's last episode is cut short."""
+        count = len(self._arenas)
+        rows = math.ceil(steps / count)
+        marks = set(np.linspace(0, rows - 1, CURVE_POINTS + 1).round().astype(int).tolist())
+        curve = {name: list[float]() for name in ("steps", "reward", *COLOURS)}
+        done, reward, eaten = 0, 0.0, np.zeros(len(COLOURS), int)
+        for row in range(rows):
+            size = min(count, steps - done)  # the last row may leave arenas out
+            step = self._advance(np.arange(count) < size, None)
+            done, reward = done + size, reward + step.reward[:size].sum().item()
+            eaten += step.eaten[:size].sum(0)
+            if row in marks:
+                for points, total in zip(curve.values(), (done, reward, *eaten.tolist()), strict=True):
+                    points.append(total)
+            progress(size)
+        episodes = self._episodes(curve)
+        del episodes.table["passed"]
+        return episodes
+
+    def play_once(self, progress: Progress) -> Episodes:
+        """One episode in each arena."""
+        playing = np.ones(len(self._arenas), bool)
+        while playing.any():
+            # An agent with one random stream would draw differently if the other arenas stopped.
+            ended = playing & self._advance(playing, None if self._agent.one_stream else playing).ended
+            if ended.any():
+                playing = playing & ~ended
+                progress(int(ended.sum()))
+                if not self._agent.one_stream:
+                    self._agent.retire(~playing)
+        return self._episodes({})
+
+    def _advance(self, counted: np.ndarray, active: np.ndarray | None) -> Step:
+        agent, seen, first = self._agent, self._seen, self._first
+        self._tally.begin(first & counted)
+        if self._recorder:
+            self._recorder.begin(self._arenas, first & counted, self._tally.episode)
+        if self._shift:
+            seen = seen._replace(frames=self._shift(seen.frames, first))
+        action = choose(agent, seen, first, self._reward)
+        step = self._arenas.step(
+            ACTION_SETS[agent.actions][action], **({"active": active} if hasattr(seen, "rays") else {})
+        )
+        self._tally.add(counted, step)
+        if self._recorder:
+            beliefs = agent.beliefs() if self._beliefs else {}
+            self._recorder.add(counted, self._tally.episode, seen, beliefs, action, step.reward)
+        self._seen, self._first, self._reward = step.observation, step.ended, step.reward
+        return step
+
+    def _episodes(self, curve: dict[str, list[float]]) -> Episodes:
+        recorded = (self._recorder.steps(), self._recorder.objects()) if self._recorder else ()
+        imagined = self._agent.imagined_steps - self._imagined
+        return Episodes(self._tally.table(), *recorded, curve=curve, imagined_steps=imagined)
 
 
-def _own_cut(config: ArenaConfig) -> int:
-    return 0 if all(arena.time_limit for arena in config.arenas) else ENDLESS_STEPS
+def play_gymnasium(agent: DecidingAgent | None, settings: TaskSettings, steps: int, seed: int) -> Episodes:
+    """At least `steps` steps of the environment that the agent learned. With no agent, actions are random."""
+    copies = min(MOST_COPIES, math.ceil(steps / VALIDATION_STEPS_PER_COPY))
+    tally, rng = Tally(copies), np.random.default_rng(derive(seed, "random actions"))
+    first = everywhere = np.ones(copies, bool)
+    with closing(open_task(settings, copies, seed)) as task:
+        for _ in range(math.ceil(steps / (copies * settings.action_repeat))):
+            tally.begin(first)
+            if agent:
+                result = task.advance(agent.decide(task.frames, task.velocity, first))
+            else:
+                result = task.advance(rng.integers(task.card.num_actions, size=copies))
+            tally.add_reward(everywhere, result.reward, settings.action_repeat)
+            first = result.terminated | result.truncated
+    table = tally.table()
+    return Episodes({name: table[name] for name in ("steps", "reward")})

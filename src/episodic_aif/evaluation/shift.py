@@ -1,35 +1,35 @@
-"""Frames that differ a little from those an agent trained on, as the Unity player's do."""
+"""A look that no agent trained on: another floor, and colours that are a little off."""
+
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from episodic_aif.agents.base import Agent
-from episodic_aif.arena.palette import sphere_pixels
-
-LARGEST_SHIFT = 10  # of 255
-FLOOR_COLOURS = np.array([(145, 138, 110), (112, 104, 76)])  # of a chequerboard, around the tiles' mean
-SQUARE = 3  # pixels
+from episodic_aif.arena import embedded
+from episodic_aif.seeds import derive
 
 
-class Shifted(Agent):
-    """An agent that sees another floor, and every surface in a colour that is drawn anew for each episode."""
+def on_another_floor(rules: str) -> Any:
+    from episodic_aif.arena.rule_sets import rule_set
 
-    def __init__(self, agent: Agent, seed: int) -> None:
-        self.agent, self.resolution, self._rng = agent, agent.resolution, np.random.default_rng(seed)
-        self._shifts = np.zeros((0, 5, 3), int)  # [N, surface, channel]
+    own = rule_set(rules)
+    return replace(own, look=replace(own.look, tile=(145, 138, 110)))
 
-    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
-        return self.agent.act(self.shift(frames, first), velocity, first)
 
-    def shift(self, frames: np.ndarray, first: np.ndarray) -> np.ndarray:
-        """Surfaces are told apart by colour: the sky and fence, the floor, and each sphere."""
-        count, height, width, _ = frames.shape
-        if len(self._shifts) != count:
-            self._shifts, first = np.zeros((count, 5, 3), int), np.ones(count, bool)
-        self._shifts[first] = self._rng.integers(-LARGEST_SHIFT, LARGEST_SHIFT + 1, (first.sum(), 5, 3))
-        brown = frames[..., 2] < frames[..., 0]
-        surface = np.select([*sphere_pixels(frames), brown], [2, 3, 4, 1], 0)  # [N, H, W]
-        squares = np.arange(height)[:, None] // SQUARE + np.arange(width) // SQUARE
-        floor = FLOOR_COLOURS[(squares + self._rng.integers(2)) % 2]
-        painted = np.where(surface[..., None] == 1, floor, frames)
-        shifts = self._shifts.reshape(-1, 3)[surface + 5 * np.arange(count)[:, None, None]]
-        return (painted + shifts).clip(0, 255).astype(np.uint8)
+class Shift:
+    """Moves each kind of surface by up to `largest` of 255 in each channel, anew for each episode."""
+
+    def __init__(self, arenas: embedded.EmbeddedArenas, largest: int, seed: int, first_index: int) -> None:
+        self._arenas, self._largest = arenas, largest
+        self._rngs = [np.random.default_rng(derive(seed, first_index + k)) for k in range(len(arenas))]
+        self._shifts = np.zeros((len(arenas), len(embedded.SURFACES), 3), np.int16)
+
+    def __call__(self, frames: np.ndarray, first: np.ndarray) -> np.ndarray:
+        for index in np.flatnonzero(first):
+            self._shifts[index] = self._rngs[index].integers(
+                -self._largest, self._largest + 1, self._shifts.shape[1:]
+            )
+        surface = self._arenas.truth().solid.kind  # [N, H, W]
+        shifts = self._shifts[np.arange(len(frames))[:, None, None], surface]
+        lit = frames.any((1, 2, 3), keepdims=True)  # a blackout stays black
+        return (frames + lit * shifts).clip(0, 255).astype(np.uint8)

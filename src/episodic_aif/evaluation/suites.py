@@ -1,82 +1,174 @@
-"""Scoring an agent on a suite that is given by name or as arena files."""
+"""The one way to score an agent: `play_suite`, which the commands and the pipeline both call."""
 
-import re
+import math
 import time
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
-from episodic_aif.agents.base import Agent
+import numpy as np
+
+from episodic_aif.agents.base import Agent, DecidingAgent
+from episodic_aif.agents.store import check_knows_arenas
 from episodic_aif.arena import suites
-from episodic_aif.arena.embedded import check_supported
-from episodic_aif.arena.files import arena_files, load_arena_file
+from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
-from episodic_aif.evaluation.play import play_steps, play_trials
+from episodic_aif.evaluation.battery import Entry, read_battery
+from episodic_aif.evaluation.episodes import Episodes, join
+from episodic_aif.evaluation.play import Game, Progress, Recording, arenas_for, play_gymnasium
+from episodic_aif.evaluation.settings import MAP_TRIALS, STEPS, SuiteSettings
+from episodic_aif.evaluation.shift import Shift, on_another_floor
+from episodic_aif.progress import progress_bar
+from episodic_aif.seeds import derive
+from episodic_aif.training.task_settings import TaskSettings
 
-STEPS = 100_000
-MAP_TRIALS = 10
-PLAYED_BY_STEPS = {"random": suites.random_arena, "dark": suites.dark_arena}
-COMPETITION_CATEGORIES = (
-    "food retrieval",
-    "preferences",
-    "static obstacles",
-    "avoidance",
-    "spatial reasoning",
-    "generalisation",
-    "internal modelling",
-    "object permanence",
-    "numerosity",
-    "causal reasoning",
-)
+MOST_ARENAS = 50  # side by side, in a suite played by steps
+STEPS_PER_ARENA = 2000
+TRIALS_PER_SEED = 256  # episodes whose arenas are seeded as one batch
+PLAYERS_AT_ONCE = 4  # each Unity player is a large process
+
+Loader = Callable[..., Agent]  # load(prefer=, seed=, rules=)
+Workers = Callable[[Callable[[Any], Episodes], Iterable[Any]], Iterable[Episodes]]  # as `map`
 
 
-def evaluate(
-    agent: Agent, suite: str, steps: int | None, trials: int | None, seed: int, player: Path | None
-) -> dict[str, Any]:
-    """The result that `eaif evaluate` prints."""
+def play_suite(
+    load: Loader | None,
+    suite: SuiteSettings,
+    seed: int,
+    *,
+    player: Path | None = None,
+    task: TaskSettings | None = None,
+    purpose: str = "evaluation",
+    paths: bool = False,
+    beliefs: bool = False,
+    workers: Workers = map,
+    label: str = "",
+) -> Episodes:
+    """The episodes depend on `seed` and `purpose`, and not on the workers.
+
+    With a `task` that names a Gymnasium environment, that is played in the arenas' place, and at random if
+    there is no `load`.
+    """
     started = time.perf_counter()
-    result: dict[str, Any]
-    if suite in PLAYED_BY_STEPS:
-        if trials is not None:
-            raise UserError(f"the {suite} suite is played by --steps, not by --trials")
-        result = play_steps(agent, PLAYED_BY_STEPS[suite](), steps or STEPS, seed, player, suite).totals()
+    setup = _Setup(load, suite, seed, purpose, player, Recording(paths, beliefs))
+    agent = setup.agent() if load else None
+    if task and task.gymnasium_id:
+        played = play_gymnasium(
+            cast(DecidingAgent | None, agent), task, suite.steps or STEPS, setup.seed_of("arenas")
+        )
+        episodes = _named(played, [task.gymnasium_id], [""])
     else:
-        if suite != "maps" and not Path(suite).exists():
-            raise UserError(f"no suite {suite}: give random, maps, dark, or an arena file or folder")
-        if steps is not None:
-            raise UserError("maps and arena files are played by --trials, not by --steps")
-        if suite == "maps":
-            maps = suites.configuration_maps()
-            played = play_trials(agent, maps, trials or MAP_TRIALS, seed, suites.MAP_STEPS, player, suite)
-            groups = [name.partition("/")[0] for name in played.names]
+        assert agent
+        check_knows_arenas(agent)
+        if player and suite.shift:
+            raise UserError("the Unity player's colours cannot be shifted")
+        label = label or (str(suite.arenas) if suite.built_in else "playing")
+        episodes = (
+            _by_steps(setup, agent, label) if suite.by_steps else _by_trials(setup, agent, workers, label)
+        )
+    seconds = time.perf_counter() - started
+    return replace(episodes, train_steps=agent.train_steps if agent else 0, seconds=seconds, suite=suite)
+
+
+class _Batch(NamedTuple):
+    start: int  # its first episode's row in the table
+    entries: Sequence[Entry]
+
+
+@dataclass(frozen=True)
+class _Setup:
+    """All that a worker needs to play a batch."""
+
+    load: Loader | None
+    suite: SuiteSettings
+    seed: int
+    purpose: str
+    player: Path | None
+    recording: Recording
+
+    def seed_of(self, part: str) -> int:
+        return derive(self.seed, self.purpose, part)
+
+    def agent(self, start: int = 0) -> Agent:
+        assert self.load
+        seed = derive(self.seed_of("agent"), start) if start else self.seed_of("agent")
+        return self.load(prefer=self.suite.prefer, seed=seed, rules=self.suite.rules)
+
+    @contextmanager
+    def game(
+        self,
+        agent: Agent,
+        configs: Sequence[ArenaConfig],
+        cuts: int | list[int],
+        seed: int,
+        first_index: int = 0,
+    ) -> Iterator[Game]:
+        suite = self.suite
+        rules = on_another_floor(suite.rules) if suite.shift else suite.rules
+        arenas = arenas_for(
+            agent,
+            configs,
+            seed=seed,
+            max_steps=cuts,
+            rules=rules,
+            player=self.player,
+            first_index=first_index,
+        )
+        with closing(arenas):
+            shift = None
+            if suite.shift and isinstance(arenas, EmbeddedArenas):
+                shift = Shift(arenas, suite.shift, derive(seed, "shifts"), first_index)
+            yield Game(agent, arenas, self.recording, shift)
+
+    def play(self, batch: _Batch, agent: Agent | None = None, progress: Progress = int) -> Episodes:
+        within = 0 if self.player else batch.start % TRIALS_PER_SEED
+        seed = derive(self.seed_of("arenas"), batch.start - within)
+        configs, cuts = (
+            [entry.config for entry in batch.entries],
+            [entry.max_steps for entry in batch.entries],
+        )
+        with self.game(agent or self.agent(batch.start), configs, cuts, seed, within) as game:
+            return game.play_once(progress)
+
+
+def _by_steps(setup: _Setup, agent: Agent, label: str) -> Episodes:
+    name, steps = str(setup.suite.arenas), setup.suite.steps or STEPS
+    count = min(PLAYERS_AT_ONCE if setup.player else MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
+    config = suites.dark_arena() if name == "dark" else suites.random_arena()
+    with (
+        setup.game(agent, [config] * count, suites.EPISODE_STEPS, setup.seed_of("arenas")) as game,
+        progress_bar(label, steps, "step") as bar,
+    ):
+        return _named(game.play_steps(steps, bar.update), [name], [""])
+
+
+def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Episodes:
+    entries = read_battery(setup.suite, embedded=not setup.player)
+    trials = setup.suite.trials or (MAP_TRIALS if setup.suite.arenas == "maps" else 1)
+    rows = [entry for entry in entries for _ in range(trials)]
+    size = PLAYERS_AT_ONCE if setup.player else math.gcd(agent.side_by_side, TRIALS_PER_SEED)
+    batches = [_Batch(start, rows[start : start + size]) for start in range(0, len(rows), size)]
+    parts = []
+    with progress_bar(label, len(rows), "episode") as bar:
+        if workers is map or agent.one_stream or setup.player or len(batches) == 1:
+            for batch in batches:
+                parts.append(setup.play(batch, agent if agent.one_stream or not parts else None, bar.update))
         else:
-            played = play_trials(
-                agent, _read_tasks(Path(suite), player), trials or 1, seed, None, player, "files"
-            )
-            groups = [_category(name) for name in played.names]
-        result = {**played.totals(), "pass_rate": played.passed.mean().item()}
-        if categories := {name: rate for name, rate in played.pass_rates(groups).items() if name}:
-            result["categories"] = categories
-    return result | {"seconds": time.perf_counter() - started}
+            for part in workers(setup.play, batches):
+                parts.append(part)
+                bar.update(len(part))
+    return _named(join(parts), [entry.name for entry in entries], [entry.category for entry in entries])
 
 
-def _read_tasks(path: Path, player: Path | None) -> dict[str, ArenaConfig]:
-    """Every arena of every file, all read before any is played. Merged arenas stay one task."""
-    tasks = {}
-    for file in arena_files(path):
-        config = load_arena_file(file)
-        if player is None:
-            check_supported(config)
-        start = 0
-        for end, arena in enumerate(config.arenas, start=1):
-            if not arena.merge_next or end == len(config.arenas):
-                tasks[f"{file}#{start}"] = replace(config, arenas=config.arenas[start:end], randomize=False)
-                start = end
-    return tasks
-
-
-def _category(task: str) -> str:
-    """The competition names its files category-task-variant. Other files have no category."""
-    match = re.fullmatch(r"(0?[1-9]|10)-\d+-\d+\.\w+#\d+", Path(task).name)
-    return f"{int(match[1]):02} {COMPETITION_CATEGORIES[int(match[1]) - 1]}" if match else ""
+def _named(episodes: Episodes, arenas: Sequence[str], categories: Sequence[str]) -> Episodes:
+    """Each arena has as many episodes as the others, in a row."""
+    trials = len(episodes) // len(arenas)
+    names = {
+        "arena": np.repeat(arenas, trials),
+        "category": np.repeat(categories, trials),
+        "trial": np.tile(np.arange(trials), len(arenas)),
+    }
+    return replace(episodes, table=names | episodes.table)

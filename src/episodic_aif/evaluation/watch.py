@@ -1,25 +1,21 @@
 """One episode as an animation."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from episodic_aif.agents.base import Agent
+from episodic_aif.agents.base import ACTION_SETS, Agent, Panel, Pose
 from episodic_aif.agents.store import check_knows_arenas
-from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.embedded import EmbeddedArenas, PlacedObject
-from episodic_aif.arena.interface import BASIC_ACTIONS, Arenas
+from episodic_aif.arena.interface import Arenas
 from episodic_aif.arena.plan import INK, draw_plan
 from episodic_aif.arena.plan_sheet import lettering
 from episodic_aif.arena.spec import ArenaConfig
+from episodic_aif.evaluation.play import arenas_for, choose
 from episodic_aif.storage import replacing
-
-if TYPE_CHECKING:
-    from episodic_aif.agents.value.mind import MindReader
 
 PANEL, CAPTION = 320, 28  # pixels
 STEP_MS, LAST_MS = 60, 1500  # a step lasts 60 ms in the arena too
@@ -34,53 +30,56 @@ class Moment(NamedTuple):
 
 
 def record_episode(
-    agent: Agent, config: ArenaConfig, out: Path, *, seed: int, steps: int, player: Path | None = None
+    agent: Agent,
+    config: ArenaConfig,
+    out: Path,
+    *,
+    seed: int,
+    steps: int,
+    rules: str = "current",
+    player: Path | None = None,
 ) -> Moment:
     """Write a GIF of the first episode, cut at `steps`, and return how it ended."""
     check_knows_arenas(agent)
-    arenas = open_arenas([config], seed=seed, resolution=agent.resolution, max_steps=steps, player=player)
-    with closing(arenas):
-        reader, moments = _mind_reader(agent), []
-        for moment in _moments(agent, arenas):
-            moments.append(moment)
-            if reader and not moment.outcome:
-                reader.read(moment.frame)
-    pictures = (_picture(moment, reader) for moment in moments)
+    with closing(
+        arenas_for(agent, [config], seed=seed, max_steps=steps, rules=rules, player=player)
+    ) as arenas:
+        moments, panel = _play(agent, arenas)
+    pictures = (_picture(moment, panel) for moment in moments)
     durations = [STEP_MS] * (len(moments) - 1) + [LAST_MS]
     with replacing(out) as temporary:
         next(pictures).save(temporary, save_all=True, append_images=pictures, duration=durations, loop=0)
     return moments[-1]
 
 
-def _mind_reader(agent: Agent) -> "MindReader | None":
-    if not hasattr(agent, "terms"):  # asked first, since the baselines need no torch
-        return None
-    from episodic_aif.agents.value.mind import MindReader, ValueAgent
+def _play(agent: Agent, arenas: Arenas) -> tuple[list[Moment], Panel | None]:
+    def placed() -> list[PlacedObject] | None:
+        return arenas.objects(0) if isinstance(arenas, EmbeddedArenas) else None
 
-    return MindReader(agent) if isinstance(agent, ValueAgent) else None
-
-
-def _moments(agent: Agent, arenas: Arenas) -> Iterator[Moment]:
-    observation, count, total = arenas.reset(), 0, 0.0
+    seen, reward, total, moments = arenas.reset(), np.zeros(1), 0.0, list[Moment]()
+    objects = placed()
+    panel = agent.panel(Pose(*objects[0].centre[::2], objects[0].yaw) if objects else None)
     while True:
-        objects = arenas.objects(0) if isinstance(arenas, EmbeddedArenas) else None
-        action = agent.act(observation.frames, observation.velocity, np.array([count == 0]))
-        yield Moment(observation.frames[0], objects, count, total)
-        step = arenas.step(BASIC_ACTIONS[action])
-        observation, count, total = step.final, count + 1, total + float(step.reward[0])
+        action = choose(agent, seen, np.array([not moments]), reward)
+        if panel:
+            panel.note()
+        moments.append(Moment(seen.frames[0], objects, len(moments), total))
+        step = arenas.step(ACTION_SETS[agent.actions][action])
+        seen, reward, total = step.final, step.reward, total + float(step.reward[0])
         if step.ended[0]:
-            if objects:  # the arena holds the next episode by now, so only the agent's last move is known
-                objects = [objects[0]._replace(centre=tuple(observation.position[0].tolist())), *objects[1:]]
-            outcome = "cut short" if step.truncated[0] else "passed" if step.passed[0] else "failed"
-            yield Moment(observation.frames[0], objects, count, total, outcome)
-            return
+            break
+        objects = placed()
+    if objects:  # the arena holds the next episode by now, so only the agent's last move is known
+        objects = [objects[0]._replace(centre=tuple(seen.position[0].tolist())), *objects[1:]]
+    outcome = "cut short" if step.truncated[0] else "passed" if step.passed[0] else "failed"
+    return [*moments, Moment(seen.frames[0], objects, len(moments), total, outcome)], panel
 
 
-def _picture(moment: Moment, reader: "MindReader | None") -> Image.Image:
+def _picture(moment: Moment, panel: Panel | None) -> Image.Image:
     width = PANEL * (2 if moment.objects else 1)
-    picture = Image.new("RGB", (width + (PANEL if reader else 0), PANEL + CAPTION), "white")
-    if reader:
-        picture.paste(reader.draw(moment.step, PANEL, PANEL + CAPTION), (width, 0))
+    picture = Image.new("RGB", (width + (PANEL if panel else 0), PANEL + CAPTION), "white")
+    if panel:
+        picture.paste(panel.draw(moment.step, PANEL, PANEL + CAPTION), (width, 0))
     picture.paste(Image.fromarray(moment.frame).resize((PANEL, PANEL), Image.Resampling.NEAREST))
     if moment.objects:
         picture.paste(Image.fromarray(draw_plan(moment.objects, PANEL)), (PANEL, 0))

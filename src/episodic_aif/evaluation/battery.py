@@ -1,0 +1,88 @@
+"""The arenas of a suite that is played by trials, each under the name that the episode table gives it."""
+
+import os
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from episodic_aif.arena import suites
+from episodic_aif.arena.competition import competition_task, rules_hint
+from episodic_aif.arena.embedded import check_supported
+from episodic_aif.arena.files import arena_files, load_arena_file
+from episodic_aif.arena.spec import ArenaConfig
+from episodic_aif.errors import UserError
+from episodic_aif.evaluation.settings import SuiteSettings
+from episodic_aif.progress import progress_bar
+
+ENDLESS_STEPS = 1000  # where an arena with no time limit is cut
+
+
+class Entry(NamedTuple):
+    name: str
+    category: str
+    config: ArenaConfig
+    max_steps: int  # 0: it runs to its own end
+
+
+def read_battery(suite: SuiteSettings, *, embedded: bool) -> list[Entry]:
+    """Every file is read before any is played, so that a mistake in the last one wastes no time."""
+    if suite.arenas == "maps":
+        maps = suites.configuration_maps()
+        return [Entry(name, _category(name), config, suites.MAP_STEPS) for name, config in maps.items()]
+    files, entries = _files(suite), []
+    if hint := rules_hint(files, suite.rules):
+        print(f"eaif: {hint}", file=sys.stderr)
+    with progress_bar("reading", len(files), "file") as bar:
+        for file, name in files.items():
+            config = load_arena_file(file, lenient=suite.lenient)
+            if embedded:
+                check_supported(config)
+            episodes = _episodes(config)
+            for start, own in episodes.items():
+                cut = 0 if all(arena.time_limit for arena in own.arenas) else ENDLESS_STEPS
+                entries.append(
+                    Entry(f"{name}#{start}" if len(episodes) > 1 else name, _category(name), own, cut)
+                )
+            bar.update()
+    return entries
+
+
+def _files(suite: SuiteSettings) -> dict[Path, str]:
+    """Each with its path below the suite's folder. It keeps its extension only to tell a.yaml from a.yml."""
+    path = Path(str(suite.arenas)).expanduser()
+    if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a long name)
+        raise UserError(f"no suite {suite.arenas}: give random, maps, dark, or an arena file or folder")
+    files = arena_files(path, recursive=suite.recursive)
+    if suite.tasks != "all":
+        aside = {file for file in files if (task := competition_task(file)) and task.set_aside}
+        files = [file for file in files if (file in aside) == (suite.tasks == "set-aside")]
+        if not files:
+            raise UserError(f"{path} holds none of the competition's {suite.tasks} tasks")
+    below = {file: file.relative_to(path if path.is_dir() else path.parent) for file in files}
+    stems = Counter(name.with_suffix("") for name in below.values())
+    return {
+        file: _as_text(name if stems[name.with_suffix("")] > 1 else name.with_suffix(""))
+        for file, name in below.items()
+    }
+
+
+def _as_text(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
+def _episodes(config: ArenaConfig) -> dict[int, ArenaConfig]:
+    """By the place of its first arena. Merged arenas stay one episode."""
+    episodes, start = {}, 0
+    for end, arena in enumerate(config.arenas, start=1):
+        if not arena.merge_next or end == len(config.arenas):
+            episodes[start] = replace(config, arenas=config.arenas[start:end], randomize=False)
+            start = end
+    return episodes
+
+
+def _category(name: str) -> str:
+    """Its sub-folder, or else what the competition's name for it says."""
+    folder, task = name.rpartition("/")[0], competition_task(name)
+    return folder or (f"{task.category:02} {task.category_name}" if task else "")

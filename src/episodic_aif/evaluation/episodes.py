@@ -1,0 +1,131 @@
+"""The episode table: what one agent did on one suite. Every score is computed from it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from episodic_aif import storage
+from episodic_aif.arena.interface import COLOURS
+from episodic_aif.evaluation.settings import SuiteSettings
+
+Arrays = dict[str, np.ndarray]
+
+COLUMNS = ("agent", "suite", "seed", "arena", "trial", "passed", "reward", "steps", *COLOURS, "category")
+OBJECT = np.dtype(  # an episode's number, and the fields of a PlacedObject
+    [
+        ("episode", "i4"),
+        ("name", "S32"),
+        ("centre", "f4", 3),
+        ("size", "f4", 3),
+        ("yaw", "f4"),
+        ("colour", "u1", 3),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """`table` has an entry for each episode in each of these arrays:
+
+    arena, category, trial, reward, steps; passed, unless the suite is played by steps; green, yellow and red,
+    unless it is a Gymnasium task; `end`, the last position; `route`, a checksum of all that the agent did.
+    """
+
+    table: Arrays
+    steps: Arrays = field(default_factory=dict)  # if recorded: a row for each step, episode after episode
+    objects: np.ndarray = field(default_factory=lambda: np.zeros(0, OBJECT))  # likewise: as each one began
+    curve: dict[str, list[float]] = field(default_factory=dict)  # running totals, if played by steps
+    imagined_steps: int = 0
+    train_steps: int = 0
+    seconds: float = 0.0
+    suite: SuiteSettings = field(default_factory=SuiteSettings)
+
+    def __len__(self) -> int:
+        return len(self.table["reward"])
+
+    def totals(self) -> dict[str, float]:
+        sums = {name: self.table[name].sum().item() for name in ("reward", *COLOURS) if name in self.table}
+        rate = {"pass_rate": self.table["passed"].mean().item()} if "passed" in self.table else {}
+        return {"steps": self.table["steps"].sum().item(), "episodes": len(self), **sums, **rate}
+
+    def pass_rates(self, by: str = "category") -> dict[str, float]:
+        """By "category" or by "arena". Episodes without a category are left out."""
+        if "passed" not in self.table:
+            return {}
+        names, first, group = np.unique(self.table[by], return_index=True, return_inverse=True)
+        rates = np.bincount(group, self.table["passed"]) / np.bincount(group)
+        return {str(names[k]): rates[k].item() for k in first.argsort() if names[k]}
+
+    def repeats(self) -> str | None:
+        """A sentence, if in some arenas every trial was the same episode."""
+        trials = int(self.table["trial"].max()) + 1
+        if "passed" not in self.table or trials == 1:
+            return None
+        routes = self.table["route"].reshape(-1, trials)
+        same = int((routes == routes[:, :1]).all(1).sum())
+        if not same:
+            return None
+        where = "each arena" if same == len(routes) else f"{same:,} of the {len(routes):,} arenas"
+        return f"In {where}, the {trials} trials are all one episode: nothing in them is left to chance."
+
+    def rows(self, agent: str, suite: str, seed: int) -> Iterator[list[Any]]:
+        """Those of episodes.csv, in the order of COLUMNS."""
+        table = self.table | {"reward": self.table["reward"].round(9)}
+        if "passed" in table:
+            table["passed"] = table["passed"].astype(int)
+        columns = [table[name].tolist() if name in table else [None] * len(self) for name in COLUMNS[3:]]
+        return ([agent, suite, seed, *row] for row in zip(*columns, strict=True))
+
+    def path(self, episode: int) -> np.ndarray:
+        """The agent's positions [T + 1, 3], from the start to the end."""
+        start, stop = np.searchsorted(self.steps["episode"], [episode, episode + 1])
+        return np.vstack([self.steps["position"][start:stop], self.table["end"][episode]])
+
+    def save(self, folder: Path) -> None:
+        storage.save_arrays(
+            folder / "episodes.npz", "episode table", self.table | {"objects": self.objects}, compress=True
+        )
+        if self.steps:
+            storage.save_arrays(folder / "steps.npz", "step table", self.steps, compress=True)
+        about = {name: getattr(self, name) for name in ("curve", "imagined_steps", "train_steps", "seconds")}
+        result = self.totals() | about | {"suite": self.suite.model_dump(mode="json")}
+        storage.save_json(folder / "result.json", "suite's result", result)
+
+    @classmethod
+    def load(cls, folder: Path, *, steps: bool = True) -> Self:
+        table = storage.load_arrays(folder / "episodes.npz", "episode table")
+        result = storage.load_json(folder / "result.json", "suite's result")
+        recorded = steps and (folder / "steps.npz").exists()
+        with storage.reading(folder / "result.json"):
+            return cls(
+                table,
+                storage.load_arrays(folder / "steps.npz", "step table") if recorded else {},
+                table.pop("objects"),
+                *(result[name] for name in ("curve", "imagined_steps", "train_steps", "seconds")),
+                SuiteSettings.model_validate(result["suite"]),
+            )
+
+
+def join(parts: Sequence[Episodes]) -> Episodes:
+    """One after another, with the episodes numbered on. It empties the parts, to hold nothing twice."""
+    start = 0
+    for part in parts:
+        part.objects["episode"] += start
+        if part.steps:
+            part.steps["episode"] += start
+        start += len(part)
+    return replace(
+        parts[0],
+        table=joined([part.table for part in parts]),
+        steps=joined([part.steps for part in parts]),
+        objects=np.concatenate([part.objects for part in parts]),
+        imagined_steps=sum(part.imagined_steps for part in parts),
+    )
+
+
+def joined(parts: Sequence[Arrays]) -> Arrays:
+    """Concatenate by name, emptying the parts."""
+    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

@@ -1,0 +1,76 @@
+"""`evaluate`: one agent on one suite, from Python or from `eaif evaluate`."""
+
+import multiprocessing
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from episodic_aif.agents.store import load
+from episodic_aif.errors import UserError
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.evaluation.settings import SuiteSettings
+from episodic_aif.evaluation.suites import Workers, play_suite
+
+
+def evaluate(
+    agent: str | os.PathLike[str],
+    suite: str | os.PathLike[str] = "random",
+    *,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+    record: bool = False,
+    workers: int = 1,
+    player: Path | None = None,
+    **settings: Any,
+) -> Episodes:
+    """Play an agent that `episodic_aif.load` accepts. `settings` are those of a suite in params.yaml.
+
+    With `record` or `out`, the result's `steps` hold what the agent believed and did at each step.
+    `out` is a folder for episodes.csv, steps.npz and report.html.
+    """
+    try:
+        chosen = SuiteSettings(arenas=os.fspath(suite), **settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        message = first["msg"].removeprefix("Value error, ")
+        raise UserError(": ".join([*map(str, first["loc"][:2]), message])) from None
+    if out is not None:
+        from episodic_aif.evaluation.report import single  # only a report needs pandas and SciPy
+
+        single.check(Path(out), chosen)
+    record = record or out is not None
+    with _processes(workers) as pool:
+        episodes = play_suite(
+            partial(load, agent), chosen, seed, player=player, paths=record, beliefs=record, workers=pool
+        )
+    if out is not None:
+        single.write(Path(out), os.fspath(agent), seed, episodes)
+    return episodes
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Workers]:
+    if count == 1:
+        yield map
+        return
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare_worker)
+    try:
+        yield pool.map
+    except BrokenExecutor as error:
+        raise UserError("a worker was killed, perhaps for want of memory: try fewer workers") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # torch reads it on import; each worker gets one core
+    sys.stdout = sys.stderr  # what an agent prints must not mix with the command's JSON
+    warnings.formatwarning = lambda message, *_, **__: f"eaif: warning: {message}\n"

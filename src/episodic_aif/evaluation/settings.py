@@ -1,0 +1,76 @@
+"""What a suite is, and how a report summarises it. Importing this is cheap."""
+
+from typing import Annotated, Literal, Self
+from urllib.parse import quote
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from episodic_aif.settings import Settings
+
+STEPS = 100_000
+MAP_TRIALS = 10
+PLAYED_BY_STEPS = ("random", "dark")
+BUILT_IN = (*PLAYED_BY_STEPS, "maps")
+
+
+class SuiteSettings(Settings):
+    arenas: str | None = Field(None, min_length=1)
+    """`random`, `dark`, `maps`, or an arena file or folder. Left out, it is the suite's own name."""
+    trials: int | None = Field(None, ge=1, le=10**5)
+    """Episodes of each arena, for `maps` and arena files. Left out, files are played once."""
+    steps: int | None = Field(None, ge=1, le=10**9)
+    """Steps in all, for `random` and `dark`."""
+    rules: Annotated[Literal["current", "2020", "2019"], BeforeValidator(str)] = "current"
+    """Which Animal-AI player's rules and look to follow."""
+    recursive: bool = False
+    """Read sub-folders too. Each is a category."""
+    lenient: bool = False
+    """Read faulty arena files as the player does, with a warning, instead of refusing them."""
+    tasks: Literal["all", "design", "set-aside"] = "all"
+    """Which of the competition's files CC-TT-VV to play. Those whose TT is divisible by 3 are set aside."""
+    prefer: dict[Literal["green", "yellow", "red"], float] | None = None
+    """New preferences for the agent, such as `{green: 1, yellow: -1}`."""
+    shift: int = Field(0, ge=0, le=255)
+    """Above 0: another floor, and each kind of surface moved by up to this much of 255 in each channel."""
+    published: str | None = Field(None, min_length=1)
+    """A CSV file of other agents' results on these arenas, for the report to compare with."""
+    report: bool = True
+    """With `false`, the suite serves tuning alone."""
+
+    @model_validator(mode="after")
+    def _one_way_to_play(self) -> Self:
+        if self.arenas and self.by_steps and self.trials:
+            raise ValueError(f"the {self.arenas} suite is played by steps, not by trials")
+        if self.arenas and not self.by_steps and self.steps:
+            raise ValueError("maps and arena files are played by trials, not by steps")
+        if self.built_in and self.tasks != "all":
+            raise ValueError(f"tasks chooses among the competition's files, and {self.arenas} has none")
+        return self
+
+    def named(self, name: str) -> Self:
+        """This suite, as it stands under that name in params.yaml."""
+        return self.model_validate(self.model_dump() | {"arenas": self.arenas or name})
+
+    @property
+    def by_steps(self) -> bool:
+        return self.arenas in PLAYED_BY_STEPS
+
+    @property
+    def built_in(self) -> bool:
+        return self.arenas in BUILT_IN
+
+
+class ReportSettings(Settings):
+    resamples: int = Field(10_000, ge=100, le=1_000_000)
+    """Bootstrap resamples, of the training seeds or of a suite's tasks."""
+    confidence: float = Field(0.95, gt=0, lt=1)
+    """Coverage of each interval."""
+    controls: dict[str, str | None] = Field({})
+    """Whom each agent is compared with; `null` is nobody. Left out: the one it is `like`, else the first."""
+    level: float | None = None
+    """A reward per 100,000 steps. The report says after how many training steps each curve stays above it."""
+
+
+def folder_name(suite: str) -> str:
+    """Where a suite's episodes are kept, whatever its name holds."""
+    return quote(suite, safe="").replace(".", "%2E")
