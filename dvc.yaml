@@ -1,184 +1,100 @@
-# `package` is where the source of episodic_aif lies: a stage reruns when its part of it changes.
-vars:
-- package: src/episodic_aif
+# `eaif run` keeps the `eaif` stages here up to date, and leaves any of your own alone.
 stages:
+  plan:
+    cmd: eaif stage plan
+    always_changed: true
+    params:
+    - params.yaml: null
+    outs:
+    - outputs/plan
   collect:
     cmd: eaif stage collect
-    params:
-    - seeds
-    - arena
-    - collect
     deps:
-    - ${package}/stages/collect.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/training/experience.py
+    - outputs/plan/collect.json
     outs:
     - outputs/collect
   pretrain_online:
     cmd: eaif stage pretrain_online
-    params:
-    - seeds
-    - arena
-    - model
-    - expected_free_energy
-    - mpc
-    - pretrain
     deps:
+    - outputs/plan/pretrain_online.json
     - outputs/collect
-    - ${package}/stages/pretrain.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/training/experience.py
-    - ${package}/agents/thesis
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/training/learner.py
-    - ${package}/training/trainer.py
     outs:
     - outputs/pretrain_online
   pretrain_prb:
     cmd: eaif stage pretrain_prb
-    params:
-    - seeds
-    - arena
-    - model
-    - expected_free_energy
-    - mpc
-    - pretrain
-    - replay
     deps:
+    - outputs/plan/pretrain_prb.json
     - outputs/collect
-    - ${package}/stages/pretrain.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/training/experience.py
-    - ${package}/agents/thesis
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/training/learner.py
-    - ${package}/training/trainer.py
-    - ${package}/memory/replay.py
-    - ${package}/memory/sum_tree.py
     outs:
     - outputs/pretrain_prb
   accumulate:
     cmd: eaif stage accumulate
-    params:
-    - seeds
-    - arena
-    - mpc
-    - accumulate
     deps:
+    - outputs/plan/accumulate.json
     - outputs/pretrain_prb
-    - ${package}/stages/accumulate.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/training/experience.py
-    - ${package}/agents/thesis
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/memory/episodic.py
-    - ${package}/agents/thesis/accumulation.py
     outs:
     - outputs/accumulate
   train_tem:
     cmd: eaif stage train_tem
-    params:
-    - seeds
-    - arena
-    - train_tem
     deps:
+    - outputs/plan/train_tem.json
     - outputs/collect
     - outputs/pretrain_prb
     - outputs/accumulate
-    - ${package}/stages/train_tem.py
-    - ${package}/agents/thesis
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/seeds.py
-    - ${package}/training/learner.py
-    - ${package}/training/trainer.py
-    - ${package}/memory/episodic.py
-    - ${package}/memory/action_summary.py
-    - ${package}/agents/thesis/subjective.py
     outs:
     - outputs/train_tem
   train_value:
     cmd: eaif stage train_value
-    params:
-    - seeds
-    - arena.player
-    - train_value
     deps:
-    - ${package}/stages/train_value.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/agents/value
-    - ${package}/networks
-    - ${package}/memory
-    - ${package}/planning
-    - ${package}/training
+    - outputs/plan/train_value.json
     outs:
     - outputs/train_value
+  train_ppo:
+    cmd: eaif stage train_ppo
+    deps:
+    - outputs/plan/train_ppo.json
+    outs:
+    - outputs/train_ppo
+  train_dqn:
+    cmd: eaif stage train_dqn
+    deps:
+    - outputs/plan/train_dqn.json
+    outs:
+    - outputs/train_dqn
   evaluate:
     cmd: eaif stage evaluate
-    params:
-    - seeds
-    - arena
-    - evaluate
-    - mpc
-    - mcts
-    - tem_mcts
     deps:
+    - outputs/plan/evaluate.json
+    - outputs/collect
     - outputs/pretrain_online
     - outputs/pretrain_prb
+    - outputs/accumulate
     - outputs/train_tem
     - outputs/train_value
-    - ${package}/stages/evaluate.py
-    - ${package}/arena
-    - ${package}/seeds.py
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/agents
-    - ${package}/evaluation/play.py
-    - ${package}/stages/own_task.py
-    - ${package}/training/tasks.py
+    - outputs/train_ppo
+    - outputs/train_dqn
     outs:
     - outputs/evaluate
     - outputs/agents
   report:
     cmd: eaif stage report
-    params:
-    - seeds
-    - report
     deps:
+    - outputs/plan/report.json
     - outputs/collect
-    - outputs/accumulate
     - outputs/pretrain_online
     - outputs/pretrain_prb
+    - outputs/accumulate
     - outputs/train_tem
     - outputs/train_value
+    - outputs/train_ppo
+    - outputs/train_dqn
     - outputs/evaluate
-    - ${package}/stages/report.py
-    - ${package}/agents/thesis
-    - ${package}/networks
-    - ${package}/planning
-    - ${package}/arena/palette.py
-    - ${package}/seeds.py
-    - ${package}/evaluation/report
-    - ${package}/evaluation/statistics.py
     outs:
     - outputs/report
   discrete:
     cmd: eaif stage discrete
-    params:
-    - discrete
     deps:
-    - ${package}/stages/discrete.py
-    - ${package}/discrete
-    - ${package}/evaluation/discrete_examples.py
-    - ${package}/evaluation/discrete_figures.py
+    - outputs/plan/discrete.json
     outs:
     - outputs/discrete
 metrics:

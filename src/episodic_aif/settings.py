@@ -1,8 +1,10 @@
 """The base of every group of settings."""
 
-from typing import Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, field_validator
+
+RulesName = Annotated[Literal["current", "2020", "2019"], BeforeValidator(str)]  # 2019 is "2019"
 
 
 class Settings(BaseModel):

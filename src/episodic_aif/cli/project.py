@@ -17,7 +17,7 @@ SchedulerOption = Annotated[
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")],
-    preset: Annotated[str, typer.Option(help="default, smoke, study or thesis.")] = "default",
+    preset: Annotated[str, typer.Option(help="Such as smoke, study or thesis.")] = "default",
 ) -> None:
     """Write a DVC project that is ready for `dvc repro`."""
     from episodic_aif.stages import presets, project

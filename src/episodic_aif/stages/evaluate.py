@@ -1,96 +1,73 @@
-"""Stage `evaluate`: an agent is put together, saved, and played on the random suite and the maps."""
+"""Stage `evaluate`: an agent is put together, saved, and played on each of its suites."""
 
+import pkgutil
+import re
 import shutil
-import time
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from episodic_aif import storage
-from episodic_aif.agents.base import Agent
 from episodic_aif.agents.store import load_on
-from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
-from episodic_aif.agents.thesis.files import load_model
-from episodic_aif.agents.value.settings import TaskSettings
-from episodic_aif.arena import suites
-from episodic_aif.arena.interface import COLOURS
-from episodic_aif.evaluation.play import play_steps, play_trials
-from episodic_aif.seeds import derive
-from episodic_aif.stages.catalogue import AGENTS
-from episodic_aif.stages.jobs import Job
-from episodic_aif.stages.own_task import score_on_gymnasium
-from episodic_aif.stages.tracking import Run
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.evaluation.settings import folder_name
+from episodic_aif.evaluation.suites import play_suite
+from episodic_aif.training.job import Journal
 
-CURVE_POINTS = 100
+if TYPE_CHECKING:
+    from episodic_aif.stages.experiment import Entrant
+    from episodic_aif.stages.jobs import Job
 
 
-def evaluate(job: Job, run: Run) -> None:
+def evaluate(job: "Job", journal: Journal) -> None:
     """The seeds are those of `eaif evaluate --seed`, so that command repeats a row of scores.csv."""
-    source = _assemble(job)
-    agent_seed, arena_seed = (derive(job.seed, job.purpose, part) for part in ("agent", "arenas"))
-    player = Path(job.params.arena.player) if job.params.arena.player else None
-
-    agent = load_on(job.device(), source, seed=agent_seed)
-    own_task = _own_task(job, arena_seed)
-    scores = own_task or {"random": _random_suite(agent, job, run, arena_seed, player)}
-    if job.params.evaluate.map_trials and not own_task:
-        scores["maps"] = _maps(load_on(job.device(), source, seed=agent_seed), job, run, arena_seed, player)
-    result = {"agent": job.agent, "seed": job.seed, "train_steps": agent.train_steps, "suites": scores}
-    storage.save_json(job.out / "result.json", "evaluation", result)
-
-
-def _assemble(job: Job) -> str | Path:
-    """Save the agent, and return what loads it."""
-    assert job.agent is not None
-    recipe = AGENTS[job.agent]
-    if recipe.model == "train_value":  # saved whole by its stage
-        return shutil.copytree(job.inputs[recipe.model] / "agent", job.out / "agent")
-    if recipe.model is None or recipe.planner is None:
-        return job.agent
-    planner = getattr(job.params, recipe.planner).model_dump()
-    behaviour = Behaviour(
-        jump_decisions=planner.pop("jump_decisions", 1),
-        planner=planner,
-        action_repeat=job.params.arena.action_repeat,
-        train_steps=job.record_of(recipe.model)["train_steps"],
-    )
-    model = load_model(job.inputs[recipe.model])
-    PlanningAgent(model, behaviour, np.random.default_rng(job.seed)).save(job.out / "agent")
-    return job.out / "agent"
+    agent = job.agent
+    assert agent
+    source = _assemble(job, agent)
+    record = job.record_of(agent.stages[-1]) if agent.stages else {}
+    train_steps = []
+    for name, part in job.parts.items():
+        played = part.once(partial(_play, part, agent, source))
+        episodes = Episodes.load(shutil.copytree(played, job.out / folder_name(name)), steps=False)
+        _log(journal, name, episodes)
+        train_steps.append(episodes.train_steps)
+    journal.log_metrics({"train_steps": max(train_steps)})
+    about = {"agent": agent.name, "like": agent.like, "seed": job.seed, "train_steps": max(train_steps)}
+    about |= {"suites": list(job.parts), "settings": job.all_settings(), "change": agent.change}
+    storage.save_json(job.out / "agent.json", "evaluated agent", about | {"curve": record.get("curve", [])})
 
 
-def _own_task(job: Job, seed: int) -> dict[str, Any]:
-    """Empty unless the agent learned a Gymnasium environment in place of the arena."""
-    if "train_value" not in job.inputs:
-        return {}
-    task = TaskSettings.model_validate(job.record_of("train_value")["task"])
-    return score_on_gymnasium(job.out / "agent", task, job.params.evaluate.steps, seed)
+def _assemble(job: "Job", agent: "Entrant") -> str | Path:
+    """Save the agent if it is new, and return what loads it."""
+    trained, folder = next(iter(job.inputs.values()), None), job.out / "saved.agent"
+    if agent.recipe.assemble and (trained or agent.reassembled):
+        pkgutil.resolve_name(agent.recipe.assemble)(job.params, trained or agent.saved, folder)
+        return folder
+    return shutil.copytree(trained / "agent", folder) if trained else agent.saved or agent.like
 
 
-def _random_suite(agent: Agent, job: Job, run: Run, seed: int, player: Path | None) -> dict[str, Any]:
-    started = time.perf_counter()
-    played = play_steps(agent, suites.random_arena(), job.params.evaluate.steps, seed, player, job.name)
-    seconds = time.perf_counter() - started
-    rows = np.unique(np.linspace(0, len(played.steps) - 1, CURVE_POINTS + 1).round().astype(int))
-    columns = {
-        "steps": played.steps,
-        "reward": played.reward,
-        **dict(zip(COLOURS, played.eaten.T, strict=True)),
-    }
-    curve = {name: column.cumsum()[rows].tolist() for name, column in columns.items()}
-    for point, steps in enumerate(curve["steps"]):
-        run.log_metrics({name: curve[name][point] for name in ("reward", *COLOURS)}, steps)
-    imagined = agent.imagined_steps / job.params.evaluate.steps
-    run.log_metrics(
-        {"imagined_steps_per_step": imagined, "seconds": seconds, "train_steps": agent.train_steps}
-    )
-    return {**played.totals(), "imagined_steps": agent.imagined_steps, "seconds": seconds, "curve": curve}
+def _play(job: "Job", agent: "Entrant", source: str | Path) -> None:
+    assert job.suite
+    by_chance = agent.task and job.suite != agent.task.gymnasium_id
+    play_suite(
+        None if by_chance else partial(load_on, job.device() if agent.family else "cpu", source),
+        agent.suites[job.suite],
+        job.seed,
+        player=Path(job.params.arena.player) if job.params.arena.player else None,
+        task=agent.task,
+        purpose=job.purpose,
+        paths=job.purpose == "evaluation",
+        label=f"{job.name} {job.suite}",
+    ).save(job.out)
 
 
-def _maps(agent: Agent, job: Job, run: Run, seed: int, player: Path | None) -> dict[str, Any]:
-    maps, trials = suites.configuration_maps(), job.params.evaluate.map_trials
-    played = play_trials(agent, maps, trials, seed, suites.MAP_STEPS, player, f"{job.name} maps")
-    pass_rate = played.passed.mean().item()
-    run.log_metrics({"maps_pass_rate": pass_rate})
-    return {**played.totals(), "pass_rate": pass_rate, "maps": played.pass_rates(played.names)}
+def _log(journal: Journal, suite: str, episodes: Episodes) -> None:
+    """The random suite's metrics have the bare names, and the others' begin with the suite's."""
+    prefix = "" if suite == "random" else re.sub(r"[^\w-]", "_", suite) + "_"
+    totals, curve = episodes.totals(), episodes.curve
+    for point, steps in enumerate(curve.get("steps", ())):
+        journal.log_metrics({prefix + name: curve[name][point] for name in curve if name != "steps"}, steps)
+    values = {name: totals[name] for name in ("reward", "pass_rate") if name in totals and name not in curve}
+    values["imagined_steps_per_step"] = episodes.imagined_steps / totals["steps"]
+    values["seconds"] = episodes.seconds
+    journal.log_metrics({prefix + name: value for name, value in values.items()})

@@ -1,45 +1,80 @@
-"""A job is one stage's work for one seed and agent. It resumes only from work with its own fingerprint."""
+"""A job is one stage's work for one seed and agent. It is known by what it reads, and never done twice."""
 
-import hashlib
-import json
+import importlib
 import pkgutil
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.catalogue import AGENTS, STAGES, code_of
+from episodic_aif.stages import reading
+from episodic_aif.stages.catalogue import STAGES, TRAINING
+from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.locks import exclusive
-from episodic_aif.stages.params import Params
-from episodic_aif.stages.tracking import Tracker
-from episodic_aif.stages.workers import PACKAGE
+from episodic_aif.stages.params import Params, flatten
+from episodic_aif.stages.sources import PACKAGE, digest_of
+
+if TYPE_CHECKING:
+    from episodic_aif.stages.tracking import Tracker
 
 
 @dataclass(frozen=True)
 class Job:
     stage: str
     params: Params
-    inputs: Mapping[str, Path]  # by stage: the folder that it wrote for this seed, or for all seeds
-    scratch: Path  # where work in progress is kept
+    project: Path
+    inputs: Mapping[str, Path] = field(default_factory=dict)  # by stage: the folder that it wrote
     seed: int = 0
-    agent: str | None = None  # for `evaluate`
+    agent: Entrant | None = None  # the first that needs it
+    start_from: Path | None = None
+    suite: str | None = None  # if it is one part of an agent's evaluation
     purpose: Literal["evaluation", "validation"] = "evaluation"  # which arenas `evaluate` plays
-    name: str = field(default="", compare=False)  # of its MLflow run
+    name: str = ""  # of its MLflow run
+    kept_in: Path | None = None  # in place of checkpoints/STAGE
 
     def settings(self) -> dict[str, Any]:
         """The settings that shape its outputs, by dotted key."""
-        return self.params.within(sections_of(self.stage, self.agent))
+        if not self.agent:
+            return self.params.within(STAGES[self.stage].sections)
+        settings = self.params.within(self.agent.sections(self.stage))
+        if self.stage == "evaluate":
+            suites = {
+                name: suite.model_dump(exclude_defaults=True) for name, suite in self.agent.suites.items()
+            }
+            settings |= flatten(suites, "suites.")
+        return settings
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        """Its settings, with the content of the files that they name in place of their paths."""
+        return reading.content(self)
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        """All that it reads, besides the outputs of other jobs."""
+        return {"seed": self.seed, "code": reading.code(self), **self.content}
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with its settings, its code and the content of its inputs."""
-        own = [self.stage, self.seed, self.agent, self.purpose, self.settings()]
-        return digest_of(own, [*(PACKAGE / path for path in code_of(self.stage)), *self.inputs.values()])
+        earlier = [*self.inputs.values(), *([self.start_from] if self.start_from else [])]
+        return digest_of([self.stage, self.purpose, self.description], earlier)
+
+    @cached_property
+    def parts(self) -> dict[str, "Job"]:
+        """Each suite is kept by itself, so that a change to one repeats no other."""
+        if not self.agent or self.stage != "evaluate" or self.suite:
+            return {}
+        return {suite: replace(self, suite=suite) for suite in self.agent.suites}
+
+    @property
+    def scratch(self) -> Path:
+        return self.kept_in or self.project / "checkpoints" / self.stage
 
     @property
     def folder(self) -> Path:
@@ -47,7 +82,6 @@ class Job:
 
     @property
     def out(self) -> Path:
-        """Where it writes its outputs."""
         return self.folder / "out"
 
     @property
@@ -59,16 +93,18 @@ class Job:
 
     def save_record(self, train_steps: int, **more: Any) -> None:
         """How its outputs came about: the steps learned from, and every setting that had a part."""
-        settings = self.inherited_settings() | self.settings()
-        content = {"train_steps": train_steps, "settings": settings, **more}
+        content = {"train_steps": train_steps, "settings": self.all_settings(), **more}
         storage.save_json(self.out / "record.json", "training record", content)
 
-    def inherited_settings(self) -> dict[str, Any]:
+    def all_settings(self) -> dict[str, Any]:
+        """Those of the jobs before it as well."""
         recorded = [stage for stage, folder in self.inputs.items() if (folder / "record.json").exists()]
-        return {key: value for stage in recorded for key, value in self.record_of(stage)["settings"].items()}
+        earlier = {
+            key: value for stage in recorded for key, value in self.record_of(stage)["settings"].items()
+        }
+        return earlier | self.settings()
 
     def device(self) -> str:
-        """Set torch up for this job, and say where its networks go."""
         import torch
 
         torch.set_num_threads(self.params.runtime.threads)
@@ -77,58 +113,87 @@ class Job:
             raise UserError("runtime.device is cuda, but torch finds no CUDA GPU")
         return "cuda" if found and wanted != "cpu" else "cpu"
 
+    def finished(self) -> bool:
+        """The receipt is a digest of the outputs, so that damaged ones are made anew."""
+        receipt = self.folder / "finished"
+        return receipt.exists() and self.out.exists() and receipt.read_bytes() == self._receipt().encode()
 
-def sections_of(stage: str, agent: str | None) -> set[str]:
-    """The sections of params.yaml that a job reads. One agent's planner is nothing to another."""
-    others = {recipe.planner for recipe in AGENTS.values()} - {AGENTS[agent].planner} if agent else set()
-    return set(STAGES[stage].sections) - others
+    def once(self, work: Callable[[], object]) -> Path:
+        """Do the work unless it is finished, and return the folder with its outputs."""
+        with exclusive(self.folder / "lock"):  # a second copy of the job waits, then finds it finished
+            if self.finished():
+                return self.out
+            shutil.rmtree(self.out, ignore_errors=True)
+            for leftover in self.folder.glob(".partial-*"):
+                leftover.unlink()
+            storage.make_folder(self.out)
+            if self.checkpoint.exists():
+                print(f"{self.name}: carrying on from its checkpoint", file=sys.stderr)
+            work()
+            if reading.content(self) != self.content:
+                self.checkpoint.unlink(missing_ok=True)
+                raise UserError(f"a file that {self.name} reads was changed meanwhile: repeat the command")
+            storage.write_text(self.folder / "finished", self._receipt())
+            self.checkpoint.unlink(missing_ok=True)
+        return self.out
+
+    def _receipt(self) -> str:
+        return digest_of(self.fingerprint, [self.out])
 
 
-def perform(job: Job, tracker: Tracker) -> Path:
+def train(agent: Entrant, seed: int, project: Path, place: Callable[[Job], Path]) -> Job:
+    """Hand each job that trains the agent to `place`, which says where its outputs are or will be.
+
+    Returns the job that evaluates the agent.
+    """
+    start = agent.start_from
+    if isinstance(start, Entrant):
+        (start,) = train(start, seed, project, place).inputs.values()
+    outputs: dict[str, Path] = {}
+    for name in agent.stages:
+        stage = TRAINING[name]
+        inputs = {other: outputs[other] for other in stage.inputs}
+        carried = start if stage.continues else None
+        outputs[name] = place(
+            Job(name, agent.params, project, inputs, seed, agent, carried, name=f"{name}-{seed}")
+        )
+    last = dict(list(outputs.items())[-1:])
+    return Job("evaluate", agent.params, project, last, seed, agent, name=f"{agent.name}-{seed}")
+
+
+def perform(job: Job, tracker: "Tracker") -> Path:
     """Do what is left of the job, and return the folder with its outputs."""
-    receipt = job.folder / "finished"  # the digest of the outputs, so that damaged ones are made anew
-    with exclusive(job.folder / "lock"):  # a second copy of the job waits, then finds it finished
-        if receipt.exists() and job.out.exists() and receipt.read_bytes() == _receipt(job).encode():
-            return job.out
-        shutil.rmtree(job.out, ignore_errors=True)
-        for leftover in job.folder.glob(".partial-*"):
-            leftover.unlink()
-        storage.make_folder(job.out)
-        if job.checkpoint.exists():
-            print(f"{job.name}: carrying on from its checkpoint", file=sys.stderr)
-        settings = job.inherited_settings() | job.settings() | {"seed": job.seed}
-        with tracker.run(job.name, job.fingerprint, settings, _tags(job)) as run:
-            pkgutil.resolve_name(f"episodic_aif.stages.{STAGES[job.stage].function}")(job, run)
-        storage.write_text(receipt, _receipt(job))
-        job.checkpoint.unlink(missing_ok=True)
-    return job.out
 
+    def work() -> None:
+        settings = job.all_settings() | {"seed": job.seed}
+        with tracker.run(job.name, job.fingerprint, settings, _tags(job)) as run, _inside(job.project):
+            pkgutil.resolve_name(STAGES[job.stage].function)(job, run)
 
-def digest_of(values: Any, paths: Iterable[Path] = ()) -> str:
-    """Of JSON values, and of the content of files and folders."""
-    digest = hashlib.sha256(json.dumps(values, sort_keys=True).encode())
-    for file in files_in(paths):
-        with storage.reading(file), file.open("rb") as content:
-            digest.update(hashlib.file_digest(content, "sha256").digest())
-    return digest.hexdigest()[:16]
-
-
-def _receipt(job: Job) -> str:
-    return digest_of(job.fingerprint, [job.out])
+    return job.once(work)
 
 
 def _tags(job: Job) -> dict[str, str]:
     if not job.agent:
         return {"stage": job.stage}
-    from episodic_aif.evaluation.report.style import agent_colours
+    from episodic_aif.evaluation.colours import agent_colours
 
     # The report's colours. MLflow's own are random, and often alike.
-    return {"stage": job.stage, "agent": job.agent, "mlflow.runColor": agent_colours(list(AGENTS))[job.agent]}
+    colour = agent_colours(list(dict.fromkeys([*job.params.agents, job.agent.name])))[job.agent.name]
+    return {"stage": job.stage, "agent": job.agent.name, "seed": str(job.seed), "mlflow.runColor": colour}
 
 
-def files_in(paths: Iterable[Path]) -> Iterable[Path]:
-    for path in paths:
-        if not path.exists():
-            raise UserError(f"{path} does not exist: run the stages before this one, with `eaif run`")
-        found = sorted(path.rglob("*")) if path.is_dir() else [path]
-        yield from (file for file in found if file.is_file() and file.parent.name != "__pycache__")
+@contextmanager
+def _inside(project: Path) -> Iterator[None]:
+    """The project's modules are forgotten afterwards, since a worker outlives changes to them."""
+    before = set(sys.modules)
+    sys.path.insert(0, str(project))
+    importlib.invalidate_caches()
+    try:
+        with chdir(project):
+            yield
+    finally:
+        sys.path.remove(str(project))
+        for name in set(sys.modules) - before:
+            file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or PACKAGE)
+            if file.is_relative_to(project) and not any(map(file.is_relative_to, (PACKAGE, sys.prefix))):
+                del sys.modules[name]

@@ -2,39 +2,49 @@
 
 import difflib
 import json
+import re
 import textwrap
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
-from episodic_aif.agents.value.settings import ValueSettings
+from episodic_aif.agents.families import FAMILIES
 from episodic_aif.discrete.settings import DiscreteSettings
 from episodic_aif.errors import UserError
-from episodic_aif.memory.replay import ReplaySettings
-from episodic_aif.planning.mcts import MCTSSettings
-from episodic_aif.planning.mpc import MPCSettings
+from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings
 from episodic_aif.settings import Settings
 from episodic_aif.stages.tuning.settings import TuneSettings
-from episodic_aif.training.settings import (
-    AccumulateSettings,
-    ArenaSettings,
-    CollectSettings,
-    PretrainSettings,
-    TEMSettings,
-)
-from episodic_aif.yaml_source import missing_space, read_mapping
+from episodic_aif.training.settings import ArenaSettings
+from episodic_aif.yaml_source import Node, missing_space, mistake, read_mapping, read_nodes
+
+DEFAULT_AGENTS = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts", "tem-value", "random", "follower")
+_SAFE_NAME = re.compile(r"\w[\w.-]{0,63}")
+_WORDS = {"yes": True, "on": True, "no": False, "off": False}
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_CHANGES = re.compile(r"^(agents\..+?\.change|tune\.budget|tune\.fixed)\.")
 
 
-class TEMPlannerSettings(MCTSSettings):
-    loops: int = Field(15, ge=1, le=10_000)
-    """Rounds of select, expand, roll out and back up. Each adds a node to the tree."""
-    depth: int = Field(3, ge=0, le=100)
-    """Jumps of the habit's rollout beyond a leaf."""
-    jump_decisions: int = Field(1, ge=1, le=1000)
-    """Decisions for which a planned jump's action is held when it is carried out."""
+class AgentEntry(Settings):
+    like: str | None = Field(None, min_length=1)
+    """A built-in or listed agent, a saved agent's folder, `FILE.py:NAME` or `module:NAME`. Null: its name."""
+    change: dict[str, JsonValue] = Field(default_factory=dict)
+    """Settings in which this agent differs from the rest of the file, by dotted key."""
+    start_from: str | None = Field(None, min_length=1)
+    """Training carries on from this agent: one that ships, a saved agent's folder, or a listed agent."""
+    suites: tuple[str, ...] | None = None
+    """The suites that it plays. Null: all of them."""
+    reads: tuple[str, ...] = ()
+    """Files and folders that your own agent opens, if its code does not spell out their paths."""
 
 
 class EvaluateSettings(Settings):
@@ -42,13 +52,6 @@ class EvaluateSettings(Settings):
     """Steps of the random suite for each agent and seed."""
     map_trials: int = Field(10, ge=0)
     """Episodes of each configuration map. 0 leaves the maps out."""
-
-
-class ReportSettings(Settings):
-    resamples: int = Field(10_000, ge=100, le=1_000_000)
-    """Bootstrap resamples of the training seeds."""
-    confidence: float = Field(0.95, gt=0, lt=1)
-    """Coverage of each interval."""
 
 
 class RuntimeSettings(Settings):
@@ -62,31 +65,16 @@ class RuntimeSettings(Settings):
     """Name of the MLflow experiment."""
 
 
-class Params(Settings):
+class _Experiment(Settings):
     seeds: tuple[Annotated[int, Field(ge=0)], ...] = Field((0,), min_length=1)
     """Every agent is trained and evaluated once for each."""
+    agents: dict[str, AgentEntry] = Field({name: AgentEntry() for name in DEFAULT_AGENTS}, min_length=1)
+    """What is trained and scored, by name. An entry may have `like`, `change`, `start_from` and `suites`."""
+    suites: dict[str, SuiteSettings] = Field(
+        {"random": SuiteSettings(), "maps": SuiteSettings()}, min_length=1
+    )
+    """What the agents are scored on, by name. An entry may have `arenas`, `trials`, `steps` and `rules`."""
     arena: ArenaSettings = ArenaSettings()
-    collect: CollectSettings = CollectSettings()
-    model: ModelSettings = ModelSettings()
-    expected_free_energy: ExpectedFreeEnergySettings = ExpectedFreeEnergySettings()
-    mpc: MPCSettings = MPCSettings()
-    pretrain: PretrainSettings = PretrainSettings()
-    replay: ReplaySettings = ReplaySettings()
-    accumulate: AccumulateSettings = AccumulateSettings()
-    train_tem: TEMSettings = TEMSettings()
-    train_value: ValueSettings = ValueSettings()
-    """All of `tem-value`. Of the other settings it reads only `arena.player`."""
-    mcts: MCTSSettings = MCTSSettings()
-    """The search of `prb-mcts`."""
-    tem_mcts: TEMPlannerSettings = TEMPlannerSettings()
-    """The search of `tem-mcts`."""
-    evaluate: EvaluateSettings = EvaluateSettings()
-    report: ReportSettings = ReportSettings()
-    discrete: DiscreteSettings = DiscreteSettings()
-    tune: TuneSettings = TuneSettings()
-    """Read by `eaif tune`."""
-    runtime: RuntimeSettings = RuntimeSettings()
-    """Changing these reruns nothing."""
 
     @field_validator("seeds")
     @classmethod
@@ -95,21 +83,75 @@ class Params(Settings):
             raise ValueError("a seed is listed twice")
         return seeds
 
+    @field_validator("agents", "suites", mode="before")
+    @classmethod
+    def _named(cls, entries: Any, info: ValidationInfo) -> Any:
+        """A bare name, or a list of them, has the defaults."""
+        if entries is None:
+            return cls.model_fields[str(info.field_name)].default
+        if isinstance(entries, list) and all(isinstance(name, str) for name in entries):
+            entries = dict.fromkeys(entries)
+        if not isinstance(entries, dict):
+            raise ValueError("give each a line of its own, as `name:` or `name: {...}`")
+        for name in entries:
+            if not _SAFE_NAME.fullmatch(name):
+                raise ValueError(f"{name!r} cannot name a folder: use up to 64 letters, digits, - _ and .")
+        if len({name.casefold() for name in entries}) < len(entries):
+            raise ValueError("two names differ only in their capitals, which some disks cannot tell apart")
+        return {name: {} if entry is None else entry for name, entry in entries.items()}
+
+    @field_validator("suites")
+    @classmethod
+    def _playable(cls, suites: dict[str, SuiteSettings]) -> dict[str, SuiteSettings]:
+        for name, suite in suites.items():
+            try:
+                suite.named(name)
+            except ValidationError as error:
+                raise ValueError(
+                    f"{name}: {error.errors()[0]['msg'].removeprefix('Value error, ')}"
+                ) from None
+        return suites
+
+
+_SECTIONS: dict[str, Any] = {
+    name: (type(defaults), Field(defaults, description=type(defaults).__doc__))
+    for family in FAMILIES.values()
+    for name, defaults in family.sections.items()
+}
+if TYPE_CHECKING:
+
+    class _WithFamilies(_Experiment):
+        def __getattr__(self, section: str) -> Any: ...
+
+else:
+    _WithFamilies = create_model("_WithFamilies", __base__=_Experiment, **_SECTIONS)
+
+
+class Params(_WithFamilies):
+    evaluate: EvaluateSettings = EvaluateSettings()
+    report: ReportSettings = ReportSettings()
+    discrete: DiscreteSettings = DiscreteSettings()
+    tune: TuneSettings = TuneSettings()
+    """Read by `eaif tune`."""
+    runtime: RuntimeSettings = RuntimeSettings()
+    """Changing these reruns nothing."""
+
     @model_validator(mode="after")
-    def _buffer_holds_a_round(self) -> Self:
-        if self.replay.capacity < (least := self.pretrain.batch_size + self.arena.side_by_side):
-            raise ValueError(
-                f"replay.capacity must be at least {least}: pretrain.batch_size + arena.side_by_side"
-            )
+    def _sections_fit(self) -> Self:
+        for family in FAMILIES.values():
+            if family.check:
+                family.check(self)
         return self
 
     def within(self, sections: Collection[str]) -> dict[str, Any]:
         """The settings in these sections, by dotted key."""
-        flat = flatten(self.model_dump(mode="json"))
+        flat = flatten(self.model_dump(mode="json", include={key.partition(".")[0] for key in sections}))
         return {key: value for key, value in flat.items() if is_within(key, sections)}
 
     def changed(self, changes: Mapping[str, Any], source: str = "setting") -> "Params":
         """A copy with new values, each named by a dotted key such as `replay.alpha`."""
+        if not changes:
+            return self
         content = self.model_dump(mode="json")
         for key, value in changes.items():
             *parents, last = key.split(".")
@@ -129,8 +171,32 @@ def is_within(key: str, sections: Collection[str]) -> bool:
 def load_params(path: Path) -> Params:
     if not path.exists():
         raise UserError(f"there is no {path}: go to a project's folder, or make one with `eaif init DIR`")
-    content, line_of = read_mapping(path)
+    content, line_of = read_settings(path)
     return _validated(content, lambda keys: f"{path}, line {line_of(keys)}:" if keys else f"{path}:")
+
+
+def read_settings(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | int]], int]]:
+    """As `read_mapping`, but a bare `no` is false, and `50.000` is refused where a count is meant."""
+
+    def as_meant(value: Any, node: Node, key: str) -> Any:
+        if isinstance(node.value, dict):
+            return {name: as_meant(value[name], each, f"{key}.{name}") for name, each in node.value.items()}
+        if isinstance(node.value, list):
+            return [as_meant(*pair, key) for pair in zip(value, node.value, strict=True)]
+        if _THOUSANDS.fullmatch(node.value) and _counts(key[1:]):
+            whole = node.value.replace(".", "")
+            cause = f"{key[1:]}: is {node.value} meant as {float(node.value):g} or as {int(whole):,}?"
+            raise mistake(path, node.line, f"{cause} Write it without the point, such as {whole}")
+        return value if node.quoted else _WORDS.get(node.value.lower(), value)
+
+    content, line_of = read_mapping(path)
+    return as_meant(content, read_nodes(path), ""), line_of
+
+
+def _counts(key: str) -> bool:
+    if key.startswith("suites."):
+        return key.endswith((".steps", ".trials"))
+    return key == "seeds" or type(flatten(Params().model_dump()).get(_CHANGES.sub("", key))) is int
 
 
 def _validated(content: dict[str, Any], where: Callable[[Sequence[str | int]], str]) -> Params:
@@ -141,14 +207,26 @@ def _validated(content: dict[str, Any], where: Callable[[Sequence[str | int]], s
         for error in failure.errors()[:5]:
             key, cause = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
             if error["type"] == "extra_forbidden":
-                near = difflib.get_close_matches(key, list(flatten(Params().model_dump(), sections=True)), 1)
-                cause = "no such setting" + (f"; did you mean {near[0]}?" if near else "")
+                cause = _unknown(error["loc"], error["input"])
             elif isinstance(error["input"], str) and (slip := missing_space(error["input"])):
                 cause = slip
-            elif key:
+            elif key and not isinstance(error["input"], dict):
                 cause += f" (it is {textwrap.shorten(repr(error['input']), 60)})"
             problems.append(f"{where(error['loc'])} {key + ': ' if key else ''}{cause}")
         raise UserError("\n".join(problems)) from None
+
+
+def _unknown(keys: Sequence[Any], value: Any) -> str:
+    key, known = ".".join(keys), list(flatten(Params().model_dump(), sections=True))
+    if key in known:  # but typed with dots
+        *sections, name = keys[-1].split(".")
+        nested = "".join(f"{section}: {{" for section in sections) + f"{name}: {json.dumps(value)}"
+        return f"dotted keys belong under `change` and `tune`; here, write `{nested}{'}' * len(sections)}`"
+    if entry := {"agents": AgentEntry, "suites": SuiteSettings}.get(keys[0]):
+        hint = f", or put {keys[-1]} under `change`" if entry is AgentEntry and keys[-1] in known else ""
+        return f"no such setting; choose from {', '.join(entry.model_fields)}{hint}"
+    near = difflib.get_close_matches(key, known, 1)
+    return "no such setting" + (f"; did you mean {near[0]}?" if near else "")
 
 
 def flatten(content: Mapping[str, Any], prefix: str = "", sections: bool = False) -> dict[str, Any]:
@@ -180,6 +258,11 @@ def _lines(settings: Settings, indent: str) -> Iterator[str]:
         if isinstance(value, Settings):
             yield f"{indent}{name}:"
             yield from _lines(value, indent + "  ")
+        elif name in ("agents", "suites") and not indent:
+            yield f"{name}:"
+            for key, entry in value.items():
+                own = entry.model_dump(mode="json", exclude_defaults=True)
+                yield f"  {key}: {json.dumps(own, ensure_ascii=False) if own else ''}".rstrip()
         elif isinstance(value, dict) and value:
             yield f"{indent}{name}:"
             yield from (f"{indent}  {key}: {json.dumps(entry)}" for key, entry in plain[name].items())

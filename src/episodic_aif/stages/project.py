@@ -4,78 +4,20 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
-
-import yaml
+from typing import NoReturn
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.catalogue import AGENTS, STAGES, code_of
-from episodic_aif.stages.jobs import files_in
+from episodic_aif.stages.catalogue import PLAN
 from episodic_aif.stages.params import Params, load_params, render_params
-from episodic_aif.stages.tuning.chain import sections_read, stages_of
-from episodic_aif.stages.workers import PACKAGE, Workers
+from episodic_aif.stages.pipeline_file import bring_up_to_date, pipeline, render_pipeline
+from episodic_aif.stages.runner import plans
+from episodic_aif.stages.workers import Workers
 from episodic_aif.yaml_source import read_mapping
 
 IGNORED = ("outputs/", "checkpoints/", "studies/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
-PLOTS = [
-    {
-        "Cumulative reward": {
-            "x": "steps",
-            "y": {"outputs/report/reward_curves.csv": list(AGENTS)},
-            "y_label": "reward",
-            "template": "linear",
-        }
-    },
-    "outputs/report/figures",
-]
-
-
-def render_pipeline(package: str, code: Callable[[str], Sequence[str]] = code_of) -> str:
-    """The text of a dvc.yaml whose stages depend on the source in `package`."""
-    stages: dict[str, Any] = {}
-    for name, stage in STAGES.items():
-        stages[name] = {
-            "cmd": f"eaif stage {name}",
-            "params": list(stage.sections) if name == "discrete" else ["seeds", *stage.sections],
-            "deps": [f"outputs/{other}" for other in stage.inputs]
-            + [f"${{package}}/{path}" for path in code(name)],
-            "outs": [f"outputs/{name}"] + ["outputs/agents"] * (name == "evaluate"),
-        }
-    metrics = ["outputs/report/metrics.json", "outputs/discrete/metrics.json"]
-    return _render(package, stages, metrics, PLOTS)
-
-
-def render_tuning_pipeline(package: str, agent: str) -> str:
-    """A dvc.yaml whose one stage is the study."""
-    stages = stages_of(agent)
-    sections = set().union(*(sections_read(stage, agent) for stage in stages))
-    code = {"stages/tuning"}.union(*map(code_of, stages))
-    outermost = sorted(path for path in code if path.rpartition("/")[0] not in code)
-    tune = {
-        "cmd": "eaif tune",
-        "params": ["tune", *sorted(sections)],
-        "deps": [f"${{package}}/{path}" for path in outermost],
-        "outs": ["outputs/tune"],
-    }
-    plots = ["outputs/tune/history.png", "outputs/tune/importance.png"]
-    return _render(package, {"tune": tune}, ["outputs/tune/metrics.json"], plots)
-
-
-def _render(package: str, stages: dict[str, Any], metrics: list[str], plots: Sequence[Any]) -> str:
-    content = {"vars": [{"package": package}], "stages": stages, "metrics": metrics, "plots": plots}
-    heading = (
-        "# `package` is where the source of episodic_aif lies: a stage reruns when its part of it changes.\n"
-    )
-    return heading + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-
-
-def _source_files(stage: str) -> list[str]:
-    """Outside a project .dvcignore does not apply, and a folder would change with its __pycache__."""
-    files = files_in(PACKAGE / path for path in code_of(stage))
-    return list(dict.fromkeys(file.relative_to(PACKAGE).as_posix() for file in files))
 
 
 def init_project(folder: Path, params: Params) -> bool:
@@ -84,7 +26,8 @@ def init_project(folder: Path, params: Params) -> bool:
         if (folder / "dvc.yaml").exists():
             raise UserError(f"{folder / 'dvc.yaml'} exists already: choose another folder")
     if own_settings := (folder / "params.yaml").exists():
-        load_params(folder / "params.yaml")
+        params = load_params(folder / "params.yaml")
+    stages = render_pipeline(pipeline(params, folder))
     storage.make_folder(folder)
     if not (folder / ".dvc").exists():
         # DVC's experiments need git; its pipelines do not.
@@ -103,14 +46,17 @@ def init_project(folder: Path, params: Params) -> bool:
                     file.write(b"\n".join([b"", *missing, b""]))
     if not own_settings:
         storage.write_text(folder / "params.yaml", render_params(params))
-    storage.write_text(folder / "dvc.yaml", render_pipeline(PACKAGE.as_posix(), _source_files))
+    storage.write_text(folder / "dvc.yaml", stages)
     return own_settings
 
 
 def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoReturn:
     """Check params.yaml, then become `dvc repro`, so that signals reach it and the exit status is its own."""
-    load_params(project / "params.yaml")
-    _check_stages(project / "dvc.yaml", stages)
+    params, file = load_params(project / "params.yaml"), project / "dvc.yaml"
+    if not file.exists():
+        raise UserError(f"there is no {file}: `eaif init .` writes one, and keeps params.yaml")
+    bring_up_to_date(file, params)
+    _check_stages(file, stages, params)
     _remove_torn_lock(project.resolve())
     if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
         _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
@@ -125,10 +71,11 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
     os.execve(sys.executable, command, os.environ | handed_down)
 
 
-def _check_stages(pipeline: Path, wanted: Sequence[str]) -> None:
-    if not pipeline.exists():
-        raise UserError(f"there is no {pipeline}: `eaif init .` writes one, and keeps params.yaml")
-    known = read_mapping(pipeline)[0].get("stages", {}) if wanted else {}
+def _check_stages(file: Path, wanted: Sequence[str], params: Params) -> None:
+    """Mistakes are found here, since DVC would report a failed stage with its own exit status."""
+    known = read_mapping(file)[0].get("stages") or {}
+    if PLAN in known:
+        plans(params, file.parent.resolve())
     if unknown := [stage for stage in wanted if stage.partition("@")[0] not in known]:
         raise UserError(f"no stage {unknown[0]!r}: choose from {', '.join(known)}")
 

@@ -1,64 +1,128 @@
 """Running one stage of a project: its jobs, and then their outputs into `outputs/`."""
 
+import json
+import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.catalogue import AGENTS, ONCE_FOR_ALL_SEEDS, STAGES
-from episodic_aif.stages.jobs import Job, perform
+from episodic_aif.stages.catalogue import PLAN, STAGES
+from episodic_aif.stages.experiment import entrants
+from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, load_params
-from episodic_aif.stages.tracking import Tracker
+from episodic_aif.stages.sources import digest_of
 from episodic_aif.stages.workers import Workers
 
+Jobs = dict[Path, Job]  # by the folder in outputs/ that each fills
 
-def jobs_of(stage: str, params: Params, project: Path) -> list[Job]:
-    outputs, scratch = project / "outputs", project / "checkpoints" / stage
-    if stage in ONCE_FOR_ALL_SEEDS:
-        return [
-            Job(stage, params, {name: outputs / name for name in STAGES[stage].inputs}, scratch, name=stage)
-        ]
-    jobs = []
+
+def all_jobs(params: Params, project: Path) -> dict[str, Jobs]:
+    """By stage. Agents that differ in nothing that a stage reads share its job."""
+    outputs = project / "outputs"
+    jobs: dict[str, Jobs] = {stage: {} for stage in STAGES}
+    folders: dict[str, Path] = {}
+
+    def place(job: Job) -> Path:
+        assert job.agent
+        identity = repr((job.stage, job.seed, job.settings(), job.inputs, job.start_from))
+        if identity not in folders:
+            own_inputs = job.start_from or any(path.name != str(job.seed) for path in job.inputs.values())
+            variant = own_inputs or job.settings() != params.within(STAGES[job.stage].sections)
+            label = f"{job.agent.name}-{job.seed}" if variant else str(job.seed)
+            folders[identity] = outputs / job.stage / label
+            jobs[job.stage][folders[identity]] = replace(job, name=f"{job.stage}-{label}")
+        return folders[identity]
+
+    agents = entrants(params, project)
     for seed in params.seeds:
-        if stage == "evaluate":
-            for agent, recipe in AGENTS.items():
-                inputs = {recipe.model: outputs / recipe.model / str(seed)} if recipe.model else {}
-                jobs.append(Job(stage, params, inputs, scratch, seed, agent, name=f"{agent}-{seed}"))
-        else:
-            inputs = {name: outputs / name / str(seed) for name in STAGES[stage].inputs}
-            jobs.append(Job(stage, params, inputs, scratch, seed, name=f"{stage}-{seed}"))
+        for agent in agents:
+            job = train(agent, seed, project, place)
+            jobs["evaluate"][outputs / "evaluate" / job.name] = job
+    for stage in ("report", "discrete"):
+        inputs = {name: outputs / name for name in STAGES[stage].inputs if jobs[name]}
+        jobs[stage][outputs / stage] = Job(stage, params, project, inputs, name=stage)
     return jobs
+
+
+def plans(params: Params, project: Path) -> dict[str, str]:
+    """By stage: all that its jobs read, as the text of a file. DVC reruns a stage when its file changes."""
+    return {stage: _plan(jobs, project) for stage, jobs in all_jobs(params, project).items()}
 
 
 def run_stage(stage: str, project: Path, workers: Workers) -> None:
     """Finished jobs stay in `checkpoints/`, so a new seed or one agent's new setting repeats no other."""
-    if stage not in STAGES:
+    if stage != PLAN and stage not in STAGES:
         raise UserError(f"no stage {stage!r}: choose from {', '.join(STAGES)}")
     params = load_params(project / "params.yaml")
     project = project.resolve()
-    jobs = jobs_of(stage, params, project)
+    if stage == PLAN:
+        for name, text in plans(params, project).items():
+            storage.write_text(_plan_file(name, project), text)
+        return
+    jobs, plan = all_jobs(params, project)[stage], _plan_file(stage, project)
+    # DVC would file the outputs under the old plan.
+    if "DVC_STAGE" in os.environ and plan.exists() and plan.read_bytes() != _plan(jobs, project).encode():
+        raise UserError(f"what {stage} reads has changed since the stage `plan` ran: repeat `dvc repro`")
     # A stage outlives a DVC that is killed alone, and the next DVC starts it again.
     with exclusive(project / "checkpoints" / f"{stage}.lock", f"another run of {stage}"):
-        wanted = {job.folder for job in jobs}
-        tracker = Tracker.connect(project, params.runtime.experiment)
-        workers.map(perform, [(job, tracker) for job in jobs], project)
-        _publish(stage, jobs, project / "outputs")
-        for outdated in set(jobs[0].scratch.iterdir()) - wanted:
-            shutil.rmtree(outdated, ignore_errors=True)
+        done = _perform(jobs, workers)
+        _publish(stage, done, project / "outputs")
+        if wanted := {each.folder for job in done.values() for each in (job, *job.parts.values())}:
+            for outdated in set((project / "checkpoints" / stage).iterdir()) - wanted:
+                shutil.rmtree(outdated, ignore_errors=True)
 
 
-def _publish(stage: str, jobs: list[Job], outputs: Path) -> None:
+def _plan_file(stage: str, project: Path) -> Path:
+    return project / "outputs" / PLAN / f"{stage}.json"
+
+
+def _plan(jobs: Jobs, project: Path) -> str:
+    def place(path: Path) -> str:
+        """Another job's outputs are named, since they may not exist yet."""
+        made_here = path.is_relative_to(project / "outputs")
+        return path.relative_to(project).as_posix() if made_here else digest_of(None, [path])
+
+    plan = {
+        place(folder): job.description
+        | {"after": [*map(place, filter(None, [*job.inputs.values(), job.start_from]))]}
+        for folder, job in jobs.items()
+    }
+    return json.dumps(plan, indent=1, sort_keys=True) + "\n"
+
+
+def _perform(jobs: Jobs, workers: Workers) -> Jobs:
+    """In waves: a job that carries on from another of this stage waits for it."""
+    done: Jobs = {}
+    while len(done) < len(jobs):
+        wave = {
+            folder: replace(job, start_from=done[job.start_from].out) if job.start_from in done else job
+            for folder, job in jobs.items()
+            if folder not in done and (job.start_from in done or job.start_from not in jobs)
+        }
+        if waiting := [job for job in wave.values() if not job.finished()]:
+            from episodic_aif.stages.tracking import Tracker
+
+            project = waiting[0].project
+            tracker = Tracker.connect(project, waiting[0].params.runtime.experiment)
+            workers.map(perform, [(job, tracker) for job in waiting], project)
+        done |= wave
+    return done
+
+
+def _publish(stage: str, jobs: Jobs, outputs: Path) -> None:
     """Copied, not moved, so that a kill half-way leaves the finished jobs whole."""
+    folders = [outputs / name for name in ((stage, "agents") if stage == "evaluate" else (stage,))]
     with storage.writing(outputs):
-        for folder in (stage, "agents") if stage == "evaluate" else (stage,):
-            shutil.rmtree(outputs / folder, ignore_errors=True)
-        for job in jobs:
-            if stage == "evaluate":
-                shutil.copytree(job.out, outputs / stage / job.name, ignore=shutil.ignore_patterns("agent"))
-                if (job.out / "agent").exists():
-                    shutil.copytree(job.out / "agent", outputs / "agents" / job.name)
-            else:
-                shutil.copytree(
-                    job.out, outputs / stage / ("" if stage in ONCE_FOR_ALL_SEEDS else str(job.seed))
-                )
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
+        for folder, job in jobs.items():
+            shutil.copytree(job.out, folder)
+            if stage == "evaluate" and (folder / "saved.agent").exists():
+                storage.make_folder(outputs / "agents")
+                (folder / "saved.agent").rename(outputs / "agents" / job.name)
+        for folder in folders:
+            if not folder.exists():  # DVC needs every output
+                storage.write_text(folder / "none.txt", "No agent in params.yaml needs anything here.\n")

@@ -112,6 +112,10 @@ class Tracker:
             matches = client.search_runs([self.experiment_id], f"tags.fingerprint = '{fingerprint}'")
             if found := [run for run in matches if run.data.tags.get("project", "") == self.owner]:
                 identifier = found[0].info.run_id
+                # A renamed file is the same job, and MLflow lets no logged setting change.
+                settings = {
+                    key: value for key, value in settings.items() if _key(key) not in found[0].data.params
+                }
                 client.update_run(identifier, status="RUNNING")
             else:
                 known = {
@@ -122,7 +126,9 @@ class Tracker:
                 }
                 known = {key: value for key, value in known.items() if value} | dict(tags)
                 identifier = client.create_run(self.experiment_id, tags=known, run_name=name).info.run_id
-            client.log_batch(identifier, params=[Param(key, str(value)) for key, value in settings.items()])
+            client.log_batch(
+                identifier, params=[Param(_key(key), str(value)) for key, value in settings.items()]
+            )
         return Run(self.uri, identifier)
 
     @contextmanager
@@ -197,8 +203,16 @@ class Run:
             self.client.set_terminated(self.id, status)
 
 
+def _key(name: str) -> str:
+    """MLflow refuses most punctuation, which users' names may hold."""
+    return re.sub(r"[^\w. -]", "_", name)[:250]
+
+
 def _move_artifacts(database: Path, old: str, new: str) -> None:
-    """MLflow records absolute paths, so a moved or copied project would use the original's images."""
+    """MLflow records absolute paths, so a moved or copied project would use the original's images.
+
+    Its client cannot change them.
+    """
     with closing(sqlite3.connect(database)) as connection, connection:
         for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
             change = f"{column} = :new || substr({column}, length(:old) + 1)"

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from episodic_aif.errors import UserError
+from episodic_aif.stages.sources import PACKAGE
 
 if TYPE_CHECKING:
     from distributed import Client
 
 T = TypeVar("T")
-PACKAGE = Path(__file__).resolve().parents[1]
 CONNECT_SECONDS = 10
 DASK_SETTINGS = {
     "distributed.admin.tick.limit": "1h",

@@ -1,10 +1,8 @@
-"""Settings of data gathering and training. They are apart so that checking them needs no torch."""
+"""The `arena` section of params.yaml. It is apart so that checking it needs no compiled arena."""
 
 from pydantic import Field
 
-from episodic_aif.memory.action_summary import SummaryName
-from episodic_aif.memory.episodic import MemorySettings
-from episodic_aif.settings import Settings
+from episodic_aif.settings import RulesName, Settings
 
 
 class ArenaSettings(Settings):
@@ -14,54 +12,7 @@ class ArenaSettings(Settings):
     """Arena steps for which each decision is held."""
     side_by_side: int = Field(50, ge=1, le=1000)
     """Arenas that gather training data at once. With a Unity player, each is a process."""
+    rules: RulesName = "current"
+    """The version of Animal-AI whose rules the thesis's agents train under. Each suite has its own."""
     player: str | None = None
     """Path of a Unity player to use in place of the embedded arena."""
-
-
-class CollectSettings(Settings):
-    warm_up_steps: int = Field(40_000, ge=1)
-    """Steps of random actions that both arms of pre-training learn from first."""
-    held_out_steps: int = Field(8_000, ge=100)
-    """Steps of random actions that nothing learns from."""
-    longest_hold: int = Field(8, ge=1)
-    """A random action is held for up to this many decisions, so that the agent gets somewhere."""
-
-
-class PretrainSettings(Settings):
-    updates: int = Field(3_000, ge=1)
-    """Rounds of acting and learning. Each gathers one fresh batch and takes one gradient step."""
-    batch_size: int = Field(50, ge=1, le=10_000)
-    """Transitions in a batch."""
-    autoencoder_learning_rate: float = Field(0.001, gt=0)
-    """Adam's step size for the encoder and decoder."""
-    transition_learning_rate: float = Field(0.001, gt=0)
-    """Adam's step size for the transition."""
-    habit_learning_rate: float = Field(0.001, gt=0)
-    """Adam's step size for the habit."""
-    final_prior_mix: float = Field(0.8, ge=0, le=1)
-    """g of eq. 39, the transition's share of the state prior, rises linearly from 0 to this."""
-
-
-class AccumulateSettings(Settings):
-    steps: int = Field(200_000, ge=1)
-    """Arena steps for which `prb-mpc` acts while memories form."""
-    precision: float = Field(0.2, gt=0)
-    """Replaces `mpc.precision` here. A low one lets the bank see what poor actions lead to, too."""
-    memory: MemorySettings = MemorySettings()
-
-
-class TEMSettings(Settings):
-    updates: int = Field(2_000, ge=1)
-    """Gradient steps."""
-    batch_size: int = Field(64, ge=1, le=10_000)
-    """Sub-sequences in a batch."""
-    sequence_length: int = Field(6, ge=1, le=1000)
-    """Jumps to which each is cut or padded."""
-    learning_rate: float = Field(0.002, gt=0)
-    """Adam's step size for the LSTM and its head."""
-    habit_learning_rate: float = Field(0.001, gt=0)
-    """Adam's step size for the TEM model's own habit."""
-    habit_precision: float = Field(4.0, gt=0)
-    """That habit learns P(a) = softmax(-precision G), with G of one jump."""
-    action_summary: SummaryName = "dead_reckoning"
-    """How the actions between two memories become one. `first_action` is the thesis's ablation."""

@@ -1,5 +1,6 @@
 """Memory accumulation: the PRB agent acts, and the steps that surprise it go into the episodic bank."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -7,11 +8,14 @@ import numpy as np
 import torch
 
 from episodic_aif import storage
-from episodic_aif.agents.thesis.agent import PlanningAgent
+from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
+from episodic_aif.agents.thesis.files import load_model
+from episodic_aif.agents.thesis.stage_settings import AccumulateSettings
 from episodic_aif.memory.episodic import Episode, EpisodicBank, memory_times
 from episodic_aif.progress import progress_bar
+from episodic_aif.seeds import derive
 from episodic_aif.training.experience import Experience
-from episodic_aif.training.settings import AccumulateSettings
+from episodic_aif.training.job import Job, Journal
 
 FILMED_ARENAS = 4
 FILMED_DECISIONS = 1000
@@ -35,6 +39,28 @@ class Trace(NamedTuple):
         return cls(**storage.load_arrays(path, "trace"))
 
 
+def fill_bank(job: Job, journal: Journal) -> None:
+    """Stage `accumulate`."""
+    params, seed = job.params, derive(job.seed, "training", "accumulate")
+    planner = params.mpc.model_copy(update={"precision": params.accumulate.precision})
+    behaviour = Behaviour(planner=planner, action_repeat=params.arena.action_repeat)
+    model = load_model(job.inputs["pretrain_prb"], job.device())
+    agent = PlanningAgent(model, behaviour, np.random.default_rng(seed))
+    with closing(Experience(params.arena, derive(seed, "arenas"))) as experience:
+        bank, trace = accumulate(agent, experience, params.accumulate, job.name)
+    bank.save(job.out / "bank.npz")
+    trace.save(job.out / "trace.npz")
+    steps = int(np.isfinite(trace.surprise).sum()) * params.arena.action_repeat
+    job.save_record(job.record_of("pretrain_prb")["train_steps"] + steps)
+    journal.log_metrics(
+        {
+            "memory/count": len(bank),
+            "memory/decisions_per_memory": len(trace.surprise) / len(bank),
+            "memory/median_surprise": float(np.nanmedian(trace.surprise)),
+        }
+    )
+
+
 @torch.inference_mode()
 def accumulate(
     agent: PlanningAgent, experience: Experience, settings: AccumulateSettings, label: str = "accumulate"
@@ -46,7 +72,7 @@ def accumulate(
     with progress_bar(label, decisions, "decision") as bar:
         for decision in range(decisions):
             frames, distance = experience.frames, experience.arenas.sphere_distance()
-            action = agent.decide(frames, experience.first)
+            action = agent.choose(frames, experience.first)
             next_frames = experience.advance(action).next_frames
             before, after = (
                 network.encode(network.pixels(frames)),

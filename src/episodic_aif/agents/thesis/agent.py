@@ -1,18 +1,21 @@
 """A generative model joined to a planner."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from pydantic import Field
 
 from episodic_aif import storage
-from episodic_aif.agents.base import Agent
+from episodic_aif.agents.base import Beliefs, DecidingAgent
+from episodic_aif.agents.family import Loading
 from episodic_aif.agents.thesis.files import load_model, save_model
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.habit import habit_divergence, top_down_precision
 from episodic_aif.agents.thesis.imagination import Imagination
+from episodic_aif.agents.thesis.stage_settings import TEMPlannerSettings
 from episodic_aif.agents.thesis.transition import NUM_ACTIONS
 from episodic_aif.errors import UserError
 from episodic_aif.planning import mcts, mpc
@@ -29,41 +32,31 @@ class Behaviour(Settings):
     train_steps: int = 0
 
 
-class PlanningAgent(Agent):
+class PlanningAgent(DecidingAgent):
+    one_stream = True
+
     def __init__(self, model: GenerativeModel, behaviour: Behaviour, rng: np.random.Generator) -> None:
         self.model, self.behaviour, self.rng = model, behaviour, rng
         self.resolution = model.autoencoder.resolution
-        self.train_steps = behaviour.train_steps
+        self.action_repeat, self.train_steps = behaviour.action_repeat, behaviour.train_steps
         self.world = Imagination(model, rng)
         self.start(0)
 
     def start(self, arenas: int) -> None:
-        """Forget all plans, and get ready for this many arenas."""
         self.precision = np.full(arenas, self.model.settings.top_down_precision.d, np.float32)
         self.action_probabilities = np.zeros((arenas, NUM_ACTIONS), np.float32)  # P(a) of the latest plans
         self._paths: list[list[int]] = [[] for _ in range(arenas)]  # decisions still to take, last first
-        self._restarted = np.ones(arenas, bool)
-        self._held = np.zeros(arenas, int)
-        self._clock = 0
 
-    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+    def decide(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
         if frames.shape[1:3] != (self.resolution, self.resolution):
             raise UserError(
                 f"this agent sees {self.resolution}x{self.resolution} frames, "
                 f"not {frames.shape[1]}x{frames.shape[2]}"
             )
-        if len(frames) != len(self._held) or first.all():
-            self.start(len(frames))
-        # All arenas decide on one clock, so that their searches share a batch. An episode
-        # that starts between two decisions inherits the held action until the next.
-        self._restarted |= first
-        if self._clock % self.behaviour.action_repeat == 0:
-            self._held = self.decide(frames, self._restarted)
-            self._restarted[:] = False
-        self._clock += 1
-        return self._held.copy()
+        self._frames = frames.copy()
+        return self.choose(frames, first)
 
-    def decide(self, frames: np.ndarray, first: np.ndarray) -> np.ndarray:
+    def choose(self, frames: np.ndarray, first: np.ndarray) -> np.ndarray:
         """One decision in each arena. Only those whose path has run out are planned anew."""
         self.precision[first] = self.model.settings.top_down_precision.d
         idle = [arena for arena, path in enumerate(self._paths) if first[arena] or not path]
@@ -92,6 +85,26 @@ class PlanningAgent(Agent):
         )
         return plan
 
+    @torch.inference_mode()
+    def beliefs(self) -> Beliefs:
+        """G is that of one imagined step from the latest decision's frame, with each term weighted."""
+        model, count = self.model, len(self._frames)
+        state = model.autoencoder.encode(model.autoencoder.pixels(self._frames)).mean
+        belief = model.believe(state.repeat_interleave(NUM_ACTIONS, dim=0))
+        action = torch.arange(NUM_ACTIONS, device=state.device).repeat(count)
+        terms = model.imagine(belief, action, np.random.default_rng(0))[1]  # the plans' own stream is spared
+        return {
+            "decided": np.full(count, self.decided),
+            "action_probabilities": self.action_probabilities.copy(),
+            "precision": self.precision.copy(),
+        } | {
+            f"G/{name}": (getattr(model.g_settings, f"{name}_weight") * term).view(count, -1).cpu().numpy()
+            for name, term in terms._asdict().items()
+        }
+
+    def prefer(self, weights: Mapping[str, float]) -> None:
+        self.model.prefer(weights)
+
     def save(self, folder: Path) -> None:
         save_model(self.model, folder)
         storage.save_json(folder / "agent.json", "planning agent", self.behaviour.model_dump(mode="json"))
@@ -101,3 +114,38 @@ class PlanningAgent(Agent):
         with storage.reading(folder / "agent.json"):
             behaviour = Behaviour.model_validate(storage.load_json(folder / "agent.json", "planning agent"))
         return cls(load_model(folder, device), behaviour, np.random.default_rng(seed))
+
+
+def load(folder: Path, loading: Loading) -> PlanningAgent:
+    """A training stage's folder holds a model alone, which gets the default planner of its timescale."""
+    if (folder / "agent.json").exists():
+        return PlanningAgent.load(folder, loading.seed, loading.device)
+    model = load_model(folder, loading.device)
+    planner = mpc.MPCSettings() if model.timescale == "objective" else TEMPlannerSettings()
+    return PlanningAgent(model, _behaviour(planner, folder), np.random.default_rng(loading.seed))
+
+
+def with_mpc(params: Any, trained: Path, folder: Path) -> None:
+    _assemble(params.mpc, trained, folder)
+
+
+def with_mcts(params: Any, trained: Path, folder: Path) -> None:
+    _assemble(params.mcts, trained, folder)
+
+
+def with_tem_mcts(params: Any, trained: Path, folder: Path) -> None:
+    _assemble(params.tem_mcts, trained, folder)
+
+
+def _assemble(planner: Settings, trained: Path, folder: Path) -> None:
+    PlanningAgent(load_model(trained), _behaviour(planner, trained), np.random.default_rng(0)).save(folder)
+
+
+def _behaviour(planner: Settings, trained: Path) -> Behaviour:
+    record, search = storage.load_json(trained / "record.json", "training record"), planner.model_dump()
+    return Behaviour(
+        jump_decisions=search.pop("jump_decisions", 1),
+        planner=search,
+        action_repeat=record["settings"]["arena.action_repeat"],
+        train_steps=record["train_steps"],
+    )

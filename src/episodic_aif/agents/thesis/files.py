@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import torch
 from pydantic import Field
 
 from episodic_aif import storage
 from episodic_aif.agents.thesis.generative import GenerativeModel, Timescale
 from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.networks.weights import load_weights, save_weights
 from episodic_aif.settings import Settings
 
 
@@ -25,8 +25,7 @@ def save_model(model: GenerativeModel, folder: Path) -> None:
         model=model.settings,
         expected_free_energy=model.g_settings,
     )
-    weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
-    storage.save_arrays(folder / "weights.npz", "set of weights", weights)
+    save_weights(model, folder)
     storage.save_json(folder / "model.json", "model", card.model_dump(mode="json"))
 
 
@@ -34,7 +33,5 @@ def load_model(folder: Path, device: str = "cpu") -> GenerativeModel:
     with storage.reading(folder / "model.json"):
         card = ModelCard.model_validate(storage.load_json(folder / "model.json", "model"))
     model = GenerativeModel(card.model, card.expected_free_energy, card.resolution, card.timescale)
-    weights = storage.load_arrays(folder / "weights.npz", "set of weights")
-    with storage.reading(folder / "weights.npz"):
-        model.load_state_dict({name: torch.from_numpy(value) for name, value in weights.items()})
+    load_weights(model, folder)
     return model.to(device)

@@ -12,12 +12,12 @@ from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.model_learner import ModelLearner
 from episodic_aif.agents.thesis.modules import AutoencoderModule, HabitModule, TransitionModule
 from episodic_aif.agents.thesis.pictures import reconstruction_picture
+from episodic_aif.agents.thesis.stage_settings import PretrainSettings
 from episodic_aif.agents.thesis.transition import NUM_ACTIONS
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.memory.replay import FREE_ENERGIES, PrioritisedReplay, ReplaySettings, Transitions
 from episodic_aif.planning.mpc import MPCSettings
 from episodic_aif.training.experience import Experience
-from episodic_aif.training.settings import PretrainSettings
 
 CALIBRATION_FRAMES = 2000
 RECENT_BATCHES = 40  # the fit starts its rollouts from frames of this many fresh batches
@@ -122,7 +122,7 @@ class Pretraining(ModelLearner):
 
     def _decide(self) -> Transitions:
         frames = self.experience.frames
-        action = self.agent.decide(frames, self.experience.first)
+        action = self.agent.choose(frames, self.experience.first)
         consequence = self.experience.advance(action)
         rates = np.r_[consequence.reward.mean(), consequence.eaten.mean(0)] / self.experience.action_repeat
         names = [f"training/{name}_per_100k_steps" for name in ("reward", *COLOURS)]

@@ -7,12 +7,12 @@ from torch import Tensor
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.model_learner import ModelLearner
 from episodic_aif.agents.thesis.modules import HabitModule, SubjectiveTransitionModule
+from episodic_aif.agents.thesis.stage_settings import TEMSettings
 from episodic_aif.agents.thesis.transition import NUM_ACTIONS
 from episodic_aif.errors import UserError
 from episodic_aif.memory.episodic import EpisodicBank
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.seeds import derive
-from episodic_aif.training.settings import TEMSettings
 
 
 class SubjectiveTraining(ModelLearner):

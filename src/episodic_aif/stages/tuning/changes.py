@@ -7,13 +7,12 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from episodic_aif import storage
-from episodic_aif.stages.params import flatten, load_params
-from episodic_aif.yaml_source import read_mapping
+from episodic_aif.stages.params import flatten, load_params, read_settings
 
 
 def read_changes(file: Path) -> dict[str, Any]:
     """By dotted key. The file may nest its keys, as params.yaml does."""
-    return flatten(read_mapping(file)[0])
+    return flatten(read_settings(file)[0])
 
 
 def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
@@ -33,7 +32,9 @@ def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
         *parents, last = key.split(".")
         section = content
         for parent in parents:
-            section = section.setdefault(parent, {})
+            if section.get(parent) is None:  # left out, or a heading with nothing under it
+                section[parent] = {}
+            section = section[parent]
         section[last] = value
     editor.dump(content, text := io.StringIO())
     storage.write_text(params_file.resolve(), text.getvalue())

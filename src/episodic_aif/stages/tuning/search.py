@@ -6,6 +6,7 @@ Both follow from the earlier batches alone, so neither a restart nor the number 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal
 
 import optuna
@@ -13,12 +14,12 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
-from episodic_aif.stages.catalogue import code_of
-from episodic_aif.stages.jobs import digest_of
+from episodic_aif.stages.experiment import Entrant
+from episodic_aif.stages.jobs import Job, train
 from episodic_aif.stages.params import Params, flatten
-from episodic_aif.stages.tuning.chain import sections_read, stages_of, stages_touched
+from episodic_aif.stages.sources import digest_of
+from episodic_aif.stages.tuning import chain
 from episodic_aif.stages.tuning.settings import Dimension
-from episodic_aif.stages.workers import PACKAGE
 
 TRIALS_BEFORE_PRUNING = 3  # complete ones: the median of fewer says little
 
@@ -35,10 +36,11 @@ class Trial:
 @dataclass(frozen=True)
 class Search:
     params: Params
+    project: Path = Path()
 
     def check(self) -> None:
         tune = self.params.tune
-        stages_of(tune.agent)
+        agent = self.agent({})
         if shared := sorted(set(tune.seeds) & set(self.params.seeds)):
             raise UserError(
                 f"tune.seeds and seeds both hold {shared[0]}: tuning may not use evaluation seeds"
@@ -49,30 +51,45 @@ class Search:
         for key, dimension in tune.space.items():
             for value in dimension.choices or (dimension.low, dimension.high):
                 base.changed({key: value}, "tune.space:")
-            if not stages_touched(tune.agent, [key]):
+            if key in agent.change:
+                raise UserError(f"tune.space: {key} is fixed by agents.{tune.agent}.change")
+            if not agent.stages_touched([key]):
                 raise UserError(f"tune.space: {key} has no effect on {tune.agent}")
 
     @cached_property
     def base(self) -> Params:
-        """What every trial starts from. The objective is the random suite's, so no maps are played."""
+        """What every trial starts from."""
         tune = self.params.tune
-        cheap = self.params.changed(tune.budget, "tune.budget:").changed(tune.fixed, "tune.fixed:")
-        return cheap.changed({"evaluate.map_trials": 0})
+        return self.params.changed(tune.budget, "tune.budget:").changed(tune.fixed, "tune.fixed:")
+
+    def agent(self, settings: dict[str, Any]) -> Entrant:
+        """That of the trial with these settings."""
+        return chain.on_random(chain.tuned_agent(self.base.changed(settings), self.project), others=False)
 
     @cached_property
     def constants(self) -> dict[str, Any]:
         """Every setting that shapes the trials and is the same for all of them."""
-        tune = self.params.tune
-        sections = set().union(*(sections_read(stage, tune.agent) for stage in stages_of(tune.agent)))
-        shared = self.base.within(sections)
+        tune, agent = self.params.tune, self.agent({})
+        shared = agent.params.within(set().union(*map(agent.sections, (*agent.stages, "evaluate"))))
         own = flatten(tune.model_dump(mode="json", exclude={"trials", "budget", "fixed"}), "tune.")
-        return {key: value for key, value in shared.items() if key not in tune.space} | own
+        return {
+            key: value for key, value in shared.items() if key not in {*tune.space, "evaluate.map_trials"}
+        } | own
 
     @cached_property
     def fingerprint(self) -> str:
-        """Trials belong together only if this is the same."""
-        code = {path for stage in stages_of(self.params.tune.agent) for path in code_of(stage)}
-        return digest_of(self.constants, [PACKAGE / path for path in sorted(code)])
+        """Trials belong together only if this is the same: the search, and all that one trial's jobs read."""
+        space, jobs = self.params.tune.space, list[Job]()
+        corner = {key: (dimension.choices or [dimension.low])[0] for key, dimension in space.items()}
+
+        def place(job: Job) -> Path:
+            jobs.append(job)
+            return Path()
+
+        *_, played = train(self.agent(corner), 0, self.project, place).parts.values()
+        saved = {job.start_from for job in jobs} - {None, Path()}
+        search = {key: value for key, value in self.constants.items() if key.startswith("tune.")}
+        return digest_of([search, [job.description for job in (*jobs, played)]], filter(None, saved))
 
     def propose(self, earlier: Sequence[Trial]) -> list[dict[str, Any]]:
         """The settings of the next batch."""

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -11,7 +12,8 @@ from typing import Any
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
-from episodic_aif.stages.jobs import Job, perform
+from episodic_aif.stages.experiment import Entrant
+from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, load_params
 from episodic_aif.stages.tracking import Run, Tracker
@@ -25,19 +27,19 @@ OBJECTIVE_STEPS = 100_000
 
 def tune(project: Path, total: int | None, workers: Workers) -> dict[str, Any]:
     """Bring the project's study up to `total` trials, and write its results to `outputs/tune/`."""
-    search = Search(load_params(project / "params.yaml"))
+    search = Search(load_params(project / "params.yaml"), project.resolve())
     search.check()
-    project, settings = project.resolve(), search.params.tune
+    project, settings = search.project, search.params.tune
     with exclusive(project / "checkpoints" / "tune.lock", "another study"):
         file = project / "studies" / f"{search.fingerprint}.json"
+        _take_over_first_release(file, search)
         trials = _load_trials(file)
         tracker = Tracker.connect(project, search.params.runtime.experiment)
         name, tags = f"study-{search.fingerprint[:6]}", {"stage": "tune"}
         with tracker.run(name, search.fingerprint, search.constants, tags) as run:
             study = _Study(search, tracker, run.id)
             for _ in study.batches(trials, total or settings.trials, workers):
-                content = {"settings": search.constants, "trials": [asdict(trial) for trial in trials]}
-                storage.save_json(file, "study", content)
+                _save(file, search, trials)
                 _log_history(run, trials)
             _log_history(run, trials)
             if not (best := summary.best_of(trials)):
@@ -45,6 +47,28 @@ def tune(project: Path, total: int | None, workers: Workers) -> dict[str, Any]:
             for written in summary.write(search, trials, best, project / "outputs" / "tune"):
                 run.log_file(written)
     return {"trials": len(trials), "best_value": best.means[-1], "best_params": best.settings}
+
+
+def _save(file: Path, search: Search, trials: Sequence[Trial]) -> None:
+    content = {"fingerprint": search.fingerprint, "settings": search.constants}
+    storage.save_json(file, "study", content | {"trials": [asdict(trial) for trial in trials]})
+
+
+def _take_over_first_release(file: Path, search: Search) -> None:
+    """Release 0.1 named its studies in another way. One with these settings goes on under the new name."""
+    if file.exists() or (agent := search.agent({})).start_from or agent.saved or agent.own:
+        return
+    now, defaults = search.constants, Params().within(search.constants)
+    for old in sorted(file.parent.glob("[!.]*.json"), key=lambda path: -path.stat().st_mtime):
+        with suppress(UserError):  # a damaged file may be any study's
+            content = storage.load_json(old, "study")
+            then = defaults | content.get("settings", {})
+            differing = {key for key in now if then.get(key) != now[key]}
+            differing |= {key for key in then if key.startswith("tune.") and key not in now}
+            if "fingerprint" not in content and not differing:
+                _save(file, search, _load_trials(old))
+                old.unlink()
+                return
 
 
 def _load_trials(file: Path) -> list[Trial]:
@@ -103,7 +127,7 @@ class _Study:
             rounds = len(self.search.params.tune.seeds) * self.search.params.tune.rounds
             try:
                 rewards = []
-                for reward in self._rewards(self.search.base.changed(settings), number, run):
+                for reward in self._rewards(self.search.agent(settings), number, run):
                     rewards.append(reward)
                     trial.means.append(fmean(rewards))
                     run.log_metrics({OBJECTIVE: trial.means[-1]}, len(rewards))
@@ -120,24 +144,24 @@ class _Study:
         print(f"trial {number} {trial.state}: {trial.error or f'{trial.means[-1]:,.1f}'}", file=sys.stderr)
         return trial
 
-    def _rewards(self, params: Params, number: int, run: Run) -> Iterator[float]:
+    def _rewards(self, agent: Entrant, number: int, run: Run) -> Iterator[float]:
         """One for each round of each seed, worked out only when it is asked for."""
         tune = self.search.params.tune
-        touched = chain.stages_touched(tune.agent, tune.space)
+        touched = agent.stages_touched(tune.space)
 
         def place_and_perform(job: Job) -> Path:
             """What the space leaves alone is done once, for all trials, and logged in the study's run."""
             own = job.stage in touched
             scratch = self.trials_scratch / str(number) if own else self.scratch / "shared"
             host = run.id if own else self.run_id
-            return perform(replace(job, scratch=scratch), replace(self.tracker, host_run=host))
+            return perform(replace(job, kept_in=scratch), replace(self.tracker, host_run=host))
 
         for seed in tune.seeds:
-            evaluation = chain.train(tune.agent, params, seed, place_and_perform)
+            evaluation = train(agent, seed, self.search.project, place_and_perform)
             for round_ in range(1, tune.rounds + 1):
                 name = f"{evaluation.name}-round-{round_}"
                 job = replace(evaluation, seed=derive(seed, round_), purpose="validation", name=name)
-                scores = chain.evaluation_in(place_and_perform(job))["suites"]["random"]
+                scores = chain.totals_in(place_and_perform(job))
                 yield OBJECTIVE_STEPS * scores["reward"] / scores["steps"]
 
 

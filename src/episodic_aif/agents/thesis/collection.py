@@ -6,18 +6,17 @@ import numpy as np
 
 from episodic_aif.arena.palette import sphere_pixels
 from episodic_aif.seeds import derive
-from episodic_aif.stages.jobs import Job
-from episodic_aif.stages.tracking import Run
 from episodic_aif.training.experience import Recording, record_random_actions
+from episodic_aif.training.job import Job, Journal
 
 
-def collect(job: Job, run: Run) -> None:
+def collect(job: Job, journal: Journal) -> None:
     settings = job.params.collect
     for name, steps in (("warm_up", settings.warm_up_steps), ("held_out", settings.held_out_steps)):
         seed = derive(job.seed, "training", name)
         recording = record_random_actions(job.params.arena, steps, settings.longest_hold, seed)
         recording.save(job.out / f"{name}.npz")
-        run.log_metrics(
+        journal.log_metrics(
             {f"{name}/transitions": recording.action.size, f"{name}/episodes_ended": recording.ended.sum()}
         )
     job.save_record(train_steps=0)

@@ -1,0 +1,104 @@
+"""The thesis's agents, as the store and the pipeline see them."""
+
+from typing import Any
+
+from episodic_aif.agents.family import Family, Recipe, Stage
+from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.agents.thesis.stage_settings import (
+    AccumulateSettings,
+    CollectSettings,
+    PRBPlannerSettings,
+    PretrainSettings,
+    TEMPlannerSettings,
+    TEMSettings,
+)
+from episodic_aif.memory.replay import ReplaySettings
+from episodic_aif.planning.mpc import MPCSettings
+
+_LEARNING = f"{__package__}.stages"
+_PRETRAIN = ("arena", "model", "expected_free_energy", "mpc", "pretrain")
+
+# Every departure from the thesis is switched off here; docs/method.md gives the reason for each.
+_AS_IN_THE_THESIS = {
+    "seeds": [0, 1, 2, 3, 4],
+    "arena.action_repeat": 1,
+    "model.state_size": 10,
+    "model.likelihood_precision": 1.0,
+    "model.rarity_exponent": 0.0,
+    "expected_free_energy.state_information_weight": 1.0,
+    "expected_free_energy.parameter_information_weight": 1.0,
+    "expected_free_energy.sample_rollouts": True,
+    "expected_free_energy.fitted": False,
+    "expected_free_energy.preference.kind": "image",
+    "mpc.sample_action": False,
+    "pretrain.updates": 750_000,
+    "pretrain.transition_learning_rate": 0.0001,
+    "pretrain.habit_learning_rate": 0.0001,
+    "replay.beta": 0.4,
+    "replay.anneal_beta": True,
+    "accumulate.precision": 1.0,
+    "accumulate.memory": {"threshold": 5.0, "decay": 1.0},
+    "train_tem.updates": 200_000,
+    "train_tem.batch_size": 15,
+    "train_tem.sequence_length": 50,
+    "train_tem.learning_rate": 0.0005,
+    "train_tem.habit_learning_rate": 0.0001,
+    "train_tem.habit_precision": 1.0,
+    "mcts.horizon": None,
+    "tem_mcts.horizon": None,
+    "runtime.checkpoint_seconds": 300.0,
+}
+
+
+def _recipe(stage: str, planner: str) -> Recipe:
+    return Recipe(stage, sections=(planner,), assemble=f"{__package__}.agent:with_{planner}")
+
+
+def _buffer_holds_a_round(params: Any) -> None:
+    if params.replay.capacity < (least := params.pretrain.batch_size + params.arena.side_by_side):
+        raise ValueError(
+            f"replay.capacity must be at least {least}: pretrain.batch_size + arena.side_by_side"
+        )
+
+
+FAMILY = Family(
+    sections={
+        "collect": CollectSettings(),
+        "model": ModelSettings(),
+        "expected_free_energy": ExpectedFreeEnergySettings(),
+        "mpc": MPCSettings(),
+        "pretrain": PretrainSettings(),
+        "replay": ReplaySettings(),
+        "accumulate": AccumulateSettings(),
+        "train_tem": TEMSettings(),
+        "mcts": PRBPlannerSettings(),
+        "tem_mcts": TEMPlannerSettings(),
+    },
+    stages={
+        "collect": Stage(f"{__package__}.collection:collect", ("arena", "collect")),
+        "pretrain_online": Stage(f"{_LEARNING}:pretrain_online", _PRETRAIN, ("collect",), continues=True),
+        "pretrain_prb": Stage(
+            f"{_LEARNING}:pretrain_prb", (*_PRETRAIN, "replay"), ("collect",), continues=True
+        ),
+        "accumulate": Stage(
+            f"{__package__}.accumulation:fill_bank", ("arena", "mpc", "accumulate"), ("pretrain_prb",)
+        ),
+        "train_tem": Stage(
+            f"{_LEARNING}:train_tem",
+            ("arena", "train_tem"),
+            ("collect", "pretrain_prb", "accumulate"),
+            continues=True,
+        ),
+    },
+    agents={
+        "online-mpc": _recipe("pretrain_online", "mpc"),
+        "prb-mpc": _recipe("pretrain_prb", "mpc"),
+        "prb-mcts": _recipe("pretrain_prb", "mcts"),
+        "tem-mcts": _recipe("train_tem", "tem_mcts"),
+    },
+    marker="model.json",
+    load=f"{__package__}.agent:load",
+    presets={"thesis": _AS_IN_THE_THESIS},
+    check=_buffer_holds_a_round,
+    report="episodic_aif.evaluation.report.thesis:contribute",
+)
