@@ -8,30 +8,50 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.arena.engine import kernel, saved_state
+from episodic_aif.arena.engine import inspection, kernel, saved_state
 from episodic_aif.arena.engine.blueprints import build_tables, check_resolution, check_supported
-from episodic_aif.arena.engine.catalogue import NAMES
-from episodic_aif.arena.engine.kernel import Task
-from episodic_aif.arena.engine.records import OUTCOME, TICKS_PER_STEP, VIEW, Shape
+from episodic_aif.arena.engine.inspection import PlacedObject
+from episodic_aif.arena.engine.kernel import LABEL, LOOK, RESTART, RESTART_ENDED, STEP, Orders, Sights
+from episodic_aif.arena.engine.rays import new_fan
+from episodic_aif.arena.engine.records import ARENA_SIZE, OUTCOME, TICKS_PER_STEP
 from episodic_aif.arena.engine.scenery import Canvas, new_canvas
-from episodic_aif.arena.engine.shapes import MASS_CENTRE
-from episodic_aif.arena.interface import Observation, Step
-from episodic_aif.arena.spec import ArenaConfig, Triple
+from episodic_aif.arena.engine.truth import FALSE_LOOK, SURFACES, Surfaces, Truth
+from episodic_aif.arena.interface import RAY_WIDTH, Observation, Rays, Step
+from episodic_aif.arena.rule_sets import RulesLike, rule_set
+from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
 
-__all__ = ["CrowdedArenaWarning", "EmbeddedArenas", "PlacedObject", "check_supported"]
+__all__ = [
+    "SURFACES",
+    "CrowdedArenaWarning",
+    "EmbeddedArenas",
+    "PlacedObject",
+    "SingleStep",
+    "Surfaces",
+    "Truth",
+    "check_supported",
+]
+
+_BAD_ACTION = "an action must be from 0 to 8: 3 * move + turn"
 
 
 class CrowdedArenaWarning(UserWarning):
     """An object found no free place, and was left out of an episode."""
 
 
-class PlacedObject(NamedTuple):
-    name: str
-    centre: Triple  # the point that an arena file's x and z give, at half its height
-    size: Triple  # as an arena file gives it
-    yaw: float  # degrees
-    colour: tuple[int, int, int]
+class SingleStep(NamedTuple):
+    """One step of a single arena: the fields of `Observation` and `Step`, without their first axis."""
+
+    frame: np.ndarray
+    rays: np.ndarray | None
+    velocity: np.ndarray
+    position: np.ndarray
+    health: np.float32
+    reward: float
+    eaten: np.ndarray
+    terminated: bool
+    truncated: bool
+    passed: bool
 
 
 class _Share(NamedTuple):
@@ -41,20 +61,16 @@ class _Share(NamedTuple):
     stop: int
     scratch: kernel.Scratch
     canvas: Canvas
+    fan: np.ndarray
 
 
-class _Sights(NamedTuple):
-    views: np.ndarray  # VIEW [N]
-    frames: np.ndarray  # uint8 [N, H * W * 3]
-
-
-def _copy(share: _Share, source: _Sights, target: _Sights) -> None:
+def _copy(share: _Share, source: Sights, target: Sights) -> None:
     for old, new in zip(source, target, strict=True):
         new[share.first : share.stop] = old[share.first : share.stop]
 
 
 class EmbeddedArenas:
-    """One arena for each config. Arena i's episodes depend on `seed`, i and its actions alone."""
+    """One arena for each config. Arena i's episodes depend on `seed`, `first_index` + i and its actions."""
 
     def __init__(
         self,
@@ -64,6 +80,11 @@ class EmbeddedArenas:
         resolution: int = 32,
         max_steps: int | Sequence[int] | None = None,
         threads: int = 1,
+        rules: RulesLike = "current",
+        camera: bool = True,
+        grayscale: bool = False,
+        rays: Rays | None = None,
+        first_index: int = 0,
     ) -> None:
         cuts = np.asarray(0 if max_steps is None else max_steps)
         if not configs:
@@ -76,21 +97,32 @@ class EmbeddedArenas:
         if cuts.shape not in ((), (len(configs),)) or cuts.dtype.kind not in "iu" or cuts.min() < 0:
             raise UserError("max_steps must be a whole number of 0 or more, or one for each arena")
 
+        self.rules = rule_set(rules)
         self._sources = [config.source for config in configs]
-        self._resolution = resolution
-        self._tables = build_tables(configs)
+        self._resolution = int(resolution)
+        side, channels = self._resolution if camera else 0, 1 if grayscale else 3
+        self._frame_shape, self._frame_size = (side, side, channels), side * side * channels
+        self._rays_size = RAY_WIDTH * len(rays.degrees) if rays else 0
+        self._tables = build_tables(configs, self.rules)
         self._tables.worlds["max_steps"] = cuts
         self._tables.worlds["random"] = [
             np.random.SeedSequence(seed, spawn_key=(index,)).generate_state(1, np.uint64)[0]
-            for index in range(len(configs))
+            for index in range(first_index, first_index + len(configs))
         ]
-        threads = min(threads, len(configs))
+        threads = min(int(threads), len(configs))
         most_bodies = 1 + int(self._tables.layouts["objects"].max())
+        canvases = [new_canvas(resolution, self.rules.field_of_view, self.rules.look) for _ in range(threads)]
+        bounds = itertools.pairwise(len(configs) * k // threads for k in range(threads + 1))
         self._shares = [
-            _Share(first, stop, kernel.new_scratch(most_bodies), new_canvas(resolution))
-            for first, stop in itertools.pairwise(len(configs) * k // threads for k in range(threads + 1))
+            _Share(first, stop, kernel.new_scratch(most_bodies), canvas, new_fan(rays))
+            for (first, stop), canvas in zip(bounds, canvases, strict=True)
         ]
         self._pool = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._orders = Orders(
+            np.zeros(len(self), np.int64), np.ones(len(self), bool), np.zeros(len(self), OUTCOME)
+        )
+        self._single_sights = self._blank_sights() if len(self) == 1 else None
+        self._false_canvas: Canvas | None = None
         self._started = False
         self._reported: set[tuple[str, int, str]] = set()
 
@@ -99,27 +131,32 @@ class EmbeddedArenas:
 
     def reset(self) -> Observation:
         self._started = True
-        observation = self._look(Task.RESTART)
+        observation = self._observe(RESTART)
         self._report_crowding()
         return observation
 
-    def step(self, actions: np.ndarray, *, ticks: int = TICKS_PER_STEP) -> Step:
+    def step(
+        self,
+        actions: np.ndarray,
+        active: np.ndarray | None = None,
+        *,
+        draw: bool = True,
+        ticks: int = TICKS_PER_STEP,
+    ) -> Step:
         """`ticks` is for replaying recordings of the player; a step of Animal-AI has three."""
         self._require_start()
-        actions = np.asarray(actions)
-        if actions.shape != (len(self),) or actions.dtype.kind not in "iu":
-            raise UserError(f"expected {len(self)} whole-number actions, not {actions.dtype} {actions.shape}")
-        actions = actions.astype(np.int64)
-        if actions.view(np.uint64).max() > 8:
-            raise UserError("an action must be from 0 to 8: 3 * move + turn")
-        outcomes = np.zeros(len(self), OUTCOME)
-        stepped, restarted = self._blank_sights(), self._blank_sights()
+        orders = self._checked_orders(np.asarray(actions), active)
+        stepped, restarted = self._blank_sights(zeroed=active is not None or not draw), self._blank_sights()
+        drawn = stepped if draw else stepped._replace(frames=np.empty((len(self), 0), np.uint8))
 
         def advance(share: _Share) -> bool:
-            if not self._run(share, Task.STEP, ticks, actions, outcomes, stepped):
+            if not kernel.run(STEP, int(ticks), orders, drawn, self._tables, *share):
                 return False
+            if not draw:
+                last = orders._replace(active=orders.outcomes["terminated"] | orders.outcomes["truncated"])
+                kernel.run(LOOK, 0, last, stepped, self._tables, *share)
             _copy(share, stepped, restarted)
-            self._run(share, Task.RESTART_ENDED, 0, actions, outcomes, restarted)
+            kernel.run(RESTART_ENDED, 0, orders, restarted, self._tables, *share)
             return True
 
         ended = self._on_each_share(advance)
@@ -130,32 +167,83 @@ class EmbeddedArenas:
                     _copy(share, stepped, restarted)
             observation = self._observation(restarted)
             self._report_crowding()
-        return Step(observation, final, *(outcomes[field].copy() for field in Step._fields[2:]))
+        return Step(observation, final, *[orders.outcomes[field].copy() for field in Step._fields[2:]])
+
+    def step_one(self, action: int) -> SingleStep:
+        """A quicker `step` for a single arena. It does not restart, so call `reset` after an ending."""
+        orders, sights = self._orders, self._single_sights
+        if sights is None or not self._started:
+            self._require_start()
+            raise UserError(f"step_one is for a single arena, not {len(self)}")
+        if not 0 <= action <= 8:
+            raise UserError(_BAD_ACTION)
+        orders.actions[0] = action
+        kernel.run(STEP, TICKS_PER_STEP, orders, sights, self._tables, *self._shares[0])
+        reward, eaten, terminated, truncated, passed = orders.outcomes.item()
+        frames, velocity, position, health, rays = sights
+        return SingleStep(
+            frames.reshape(self._frame_shape).copy(),
+            rays[0].copy() if self._rays_size else None,
+            velocity[0].copy(),
+            position[0].copy(),
+            health[0],
+            reward,
+            eaten.copy(),
+            terminated,
+            truncated,
+            passed,
+        )
+
+    def look(self) -> Observation:
+        """What the agents sense now."""
+        self._require_start()
+        return self._observe(LOOK)
+
+    def place(self, positions: np.ndarray, yaws: np.ndarray) -> Observation:
+        """Put each agent's centre at `positions` [N, 3], at rest and facing `yaws` [N], whatever is there."""
+        self._require_start()
+        positions, yaws = np.asarray(positions, float), np.asarray(yaws, float)
+        if positions.shape != (len(self), 3) or yaws.shape != (len(self),):
+            raise UserError(f"expected {len(self)} positions (x, y, z) and as many yaws")
+        inside = (positions > 0) & (positions < (ARENA_SIZE, np.inf, ARENA_SIZE))
+        if not (inside.all() and np.isfinite(yaws).all()):
+            raise UserError(
+                "the agent must be placed inside the fence and above the floor, with a finite yaw"
+            )
+        inspection.place_agents(self._tables, positions, yaws)
+        return self.look()
+
+    def truth(self) -> Truth:
+        """What each pixel of the current frames shows, or would show but for a blackout."""
+        self._require_start()
+        size = self._resolution
+        self._false_canvas = self._false_canvas or new_canvas(size, self.rules.field_of_view, FALSE_LOOK)
+        kinds = np.empty((len(self), 2, size, size), np.uint8)
+        measures = np.empty((len(self), 2, 2, size, size), np.float32)
+        sights = self._blank_sights()._replace(
+            frames=kinds.reshape(len(self), -1), rays=measures.reshape(len(self), -1)
+        )
+        share = self._shares[0]._replace(stop=len(self), canvas=self._false_canvas)
+        kernel.run(LABEL, 0, self._orders, sights, self._tables, *share)
+        return Truth(*(Surfaces(measures[:, k, 0], kinds[:, k], measures[:, k, 1]) for k in range(2)))
 
     def sphere_distance(self) -> np.ndarray:
         """From the agent's centre; NaN where no sphere is left."""
         self._require_start()
-        worlds, bodies = self._tables.worlds, self._tables.bodies
-        agents = np.repeat(worlds["first_body"], np.diff(worlds["first_body"], append=len(bodies)))
-        distance = np.linalg.norm(bodies["position"] - bodies["position"][agents], axis=1) - bodies["radius"]
-        spheres = self._in_use() & bodies["present"] & (bodies["shape"] == Shape.BALL)
-        spheres[worlds["first_body"]] = False
-        return np.fmin.reduceat(np.where(spheres, distance, np.nan), worlds["first_body"])
+        return inspection.sphere_distance(self._tables)
 
     def objects(self, index: int) -> list[PlacedObject]:
         """What is in one arena now, the agent first."""
         self._require_start()
-        world = self._tables.worlds[index]
-        bodies = self._tables.bodies[world["first_body"] :][: world["bodies"]]
-        return [self._placed(body) for body in bodies[bodies["present"]]]
+        return inspection.objects(self._tables, index)
 
     def state_dict(self) -> dict[str, np.ndarray]:
-        return saved_state.save(self._tables)
+        return saved_state.save(self._tables, self.rules)
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> Observation:
-        saved_state.restore(self._tables, state)
+        saved_state.restore(self._tables, self.rules, state)
         self._started = bool(self._tables.worlds["bodies"].all())
-        return self._look(Task.LOOK) if self._started else self.reset()
+        return self.look() if self._started else self.reset()
 
     def close(self) -> None:
         if self._pool is not None:
@@ -166,13 +254,30 @@ class EmbeddedArenas:
         if not self._started:
             raise UserError("call reset() first")
 
-    def _blank_sights(self) -> _Sights:
-        return _Sights(np.empty(len(self), VIEW), np.empty((len(self), 3 * self._resolution**2), np.uint8))
+    def _checked_orders(self, actions: np.ndarray, active: np.ndarray | None) -> Orders:
+        if actions.shape != (len(self),) or actions.dtype.kind not in "iu":
+            raise UserError(f"expected {len(self)} whole-number actions, not {actions.dtype} {actions.shape}")
+        actions = actions.astype(np.int64)
+        if actions.view(np.uint64).max() > 8:
+            raise UserError(_BAD_ACTION)
+        active = self._orders.active if active is None else np.array(active)
+        if active.shape != actions.shape or active.dtype != bool:
+            raise UserError(f"active must be {len(self)} booleans, not {active.dtype} {active.shape}")
+        return Orders(actions, active, self._orders.outcomes)
 
-    def _look(self, task: Task) -> Observation:
-        actions, outcomes = np.zeros(len(self), np.int64), np.zeros(len(self), OUTCOME)
+    def _blank_sights(self, zeroed: bool = False) -> Sights:
+        new, count = np.zeros if zeroed else np.empty, len(self)
+        return Sights(
+            new((count, self._frame_size), np.uint8),
+            new((count, 3), np.float32),
+            new((count, 3), np.float32),
+            new(count, np.float32),
+            new((count, self._rays_size), np.float32),
+        )
+
+    def _observe(self, task: int) -> Observation:
         sights = self._blank_sights()
-        self._on_each_share(lambda share: self._run(share, task, 0, actions, outcomes, sights))
+        self._on_each_share(lambda share: kernel.run(task, 0, self._orders, sights, self._tables, *share))
         return self._observation(sights)
 
     def _on_each_share(self, work: Callable[[_Share], int]) -> list[int]:
@@ -181,51 +286,17 @@ class EmbeddedArenas:
         others = [self._pool.submit(work, share) for share in self._shares[1:]]
         return [work(self._shares[0]), *(other.result() for other in others)]
 
-    def _run(
-        self,
-        share: _Share,
-        task: Task,
-        ticks: int,
-        actions: np.ndarray,
-        outcomes: np.ndarray,
-        sights: _Sights,
-    ) -> int:
-        return kernel.run(int(task), ticks, actions, outcomes, *sights, self._tables, *share)
-
-    def _observation(self, sights: _Sights) -> Observation:
-        return Observation(
-            sights.frames.reshape(len(self), self._resolution, self._resolution, 3),
-            *(sights.views[field].astype(np.float32) for field in Observation._fields[1:]),
-        )
-
-    def _in_use(self) -> np.ndarray:
-        """bool, for each body: whether its world's current layout has it."""
-        worlds, count = self._tables.worlds, len(self._tables.bodies)
-        room = np.diff(worlds["first_body"], append=count)
-        return np.arange(count) < np.repeat(worlds["first_body"] + worlds["bodies"], room)
+    def _observation(self, sights: Sights) -> Observation:
+        frames, velocity, position, health, rays = sights
+        frames = frames.reshape(len(frames), *self._frame_shape)
+        return Observation(frames, velocity, position, health, rays if self._rays_size else None)
 
     def _report_crowding(self) -> None:
-        bodies = self._tables.bodies
-        for index in np.flatnonzero(bodies["crowded_out"]):
-            bodies["crowded_out"][index] = False
-            world = np.searchsorted(self._tables.worlds["first_body"], index, side="right") - 1
-            recipe = self._tables.recipes[bodies["recipe"][index]]
-            source, line, name = self._sources[world], int(recipe["line"]), NAMES[recipe["kind"]]
+        for world, line, name in inspection.take_crowded_out(self._tables):
+            source = self._sources[world]
             if (source, line, name) not in self._reported:
                 self._reported.add((source, line, name))
                 where = f"{source}, line {line}" if line else source
                 result = "starts there all the same" if name == "Agent" else "is left out"
                 message = f"{where}: {name} overlaps another object or the fence, and {result}"
                 warnings.warn(message, CrowdedArenaWarning, stacklevel=3)
-
-    def _placed(self, body: np.void) -> PlacedObject:
-        size, axes = body["size"], body["axes"]
-        centre = body["position"] - (size * MASS_CENTRE[body["shape"]]) @ axes
-        red, green, blue = (round(channel) for channel in body["colour"].tolist())
-        return PlacedObject(
-            NAMES[self._tables.recipes["kind"][body["recipe"]]],
-            tuple(centre.tolist()),
-            tuple((size[::-1] if body["shape"] >= Shape.U else size).tolist()),
-            round(float(np.degrees(np.arctan2(axes[2, 0], axes[2, 2]))), 9) % 360,
-            (red, green, blue),
-        )

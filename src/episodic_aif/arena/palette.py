@@ -2,11 +2,17 @@
 
 import numpy as np
 
-from episodic_aif.arena.interface import SPHERE_RGB
+from episodic_aif.arena.rule_sets import RulesLike, rule_set
 
 
-def sphere_pixels(frames: np.ndarray, tolerance: int = 24) -> np.ndarray:
+def sphere_colours(rules: RulesLike = "current") -> np.ndarray:
+    """uint8 [3, 3]: the green, the yellow and the red sphere's RGB."""
+    colours = rule_set(rules).look.colours
+    return np.array([colours[name] for name in ("GoodGoal", "GoodGoalMulti", "BadGoal")], np.uint8)
+
+
+def sphere_pixels(frames: np.ndarray, tolerance: int = 24, rules: RulesLike = "current") -> np.ndarray:
     """Pixels within `tolerance` of each sphere colour in every channel: uint8 [..., 3] -> bool [3, ...]."""
     channels = np.moveaxis(frames, -1, 0).astype(np.int16, order="C")
-    colours = SPHERE_RGB.astype(np.int16).reshape(3, 3, *[1] * (frames.ndim - 1))
+    colours = sphere_colours(rules).astype(np.int16).reshape(3, 3, *[1] * (frames.ndim - 1))
     return (np.abs(channels - colours) <= tolerance).all(1)

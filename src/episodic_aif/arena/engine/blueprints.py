@@ -6,25 +6,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from episodic_aif.arena.engine.catalogue import KINDS, NAMES, RANDOM, Kind
+from episodic_aif.arena.engine.catalogue import KINDS, NAMES, RANDOM, Kind, kinds_under
 from episodic_aif.arena.engine.records import (
     ARENA_SIZE,
     BODY,
     LAYOUT,
     PART,
     RECIPE,
+    RULES,
     TICK,
-    TICKS_PER_TIME_UNIT,
     WORLD,
     Change,
     Motion,
     Shape,
+    filled,
 )
 from episodic_aif.arena.engine.shapes import PART_COUNT
+from episodic_aif.arena.interface import RAY_TAGS
 from episodic_aif.arena.names import OBJECTS, nearest
+from episodic_aif.arena.rule_sets import Rules
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item, Triple
 from episodic_aif.errors import UserError
 
+FULL_HEALTH = 100.0
 SIZE_FACTOR = 0.999  # the player shrinks everything a little, so that neighbours do not overlap
 SMALLEST_RESOLUTION, LARGEST_RESOLUTION = 4, 2048
 LONGEST = 2**40  # ticks or time units: longer than any run, and far from overflow
@@ -48,6 +52,7 @@ class Tables(NamedTuple):
     layouts: np.ndarray  # LAYOUT; this and the rest never change
     recipes: np.ndarray  # RECIPE
     blackouts: np.ndarray  # int64, in ticks
+    rules: np.ndarray  # RULES [1]
 
 
 def check_resolution(resolution: int) -> None:
@@ -80,23 +85,31 @@ def check_supported(config: ArenaConfig) -> None:
                 )
 
 
-def build_tables(configs: Sequence[ArenaConfig]) -> Tables:
+def build_tables(configs: Sequence[ArenaConfig], rules: Rules) -> Tables:
     """Worlds that share a config share its layouts, and each has room for its own largest one."""
     layouts: list[np.ndarray] = []
     recipes: list[np.ndarray] = []
     blackouts: list[int] = []
     known: dict[int, tuple[int, int, int]] = {}  # config -> its first layout, most bodies, most parts
+    kinds, unit = kinds_under(rules), rules.ticks_per_time_unit
     for config in configs:
         if id(config) in known:
             continue
         check_supported(config)
         first_layout, most_bodies, most_parts = len(layouts), 0, 0
-        for arena in config.arenas:
-            starts = [each for item in arena.items if item.name == "Agent" for each in _recipes(item)]
-            objects = [each for item in arena.items if item.name != "Agent" for each in _recipes(item)]
-            layouts.append(_layout(arena, len(recipes), len(starts), len(objects), len(blackouts)))
-            recipes += (starts or _recipes(Item("Agent"))) + objects
-            blackouts += [TICKS_PER_TIME_UNIT * max(-LONGEST, min(time, LONGEST)) for time in arena.blackouts]
+        opener = 0
+        for number, arena in enumerate(config.arenas):
+            starts: list[np.ndarray] = []
+            objects: list[np.ndarray] = []
+            for item in arena.items:
+                (starts if item.name == "Agent" else objects).extend(_recipes(item, kinds[item.name], rules))
+            starts = starts[:1] if rules.early_placement else starts
+            layouts.append(
+                _layout(arena, rules, opener, len(recipes), len(starts), len(objects), len(blackouts))
+            )
+            recipes += (starts or _recipes(Item("Agent"), kinds["Agent"], rules)) + objects
+            blackouts += [unit * max(-LONGEST, min(time, LONGEST)) for time in arena.blackouts]
+            opener = opener if arena.merge_next else number + 1
             most_bodies = max(most_bodies, 1 + len(objects))
             most_parts = max(most_parts, sum(PART_COUNT[each["shape"]] for each in objects))
         known[id(config)] = first_layout, most_bodies, most_parts
@@ -116,22 +129,29 @@ def build_tables(configs: Sequence[ArenaConfig]) -> Tables:
         np.array(layouts, LAYOUT),
         np.array(recipes, RECIPE),
         np.array(blackouts, np.int64),
+        _rules(rules).reshape(1),
     )
 
 
-def _filled(dtype: np.dtype, **fields: Any) -> np.ndarray:
-    return np.array(tuple(fields[name] for name in dtype.names or ()), dtype)
+def _rules(rules: Rules) -> np.ndarray:
+    health_per_reward = FULL_HEALTH if rules.health else 0.0
+    return filled(RULES, **vars(rules), health_per_reward=health_per_reward, bouncy=bool(rules.bounces))
 
 
-def _layout(arena: Arena, first_recipe: int, starts: int, objects: int, first_blackout: int) -> np.ndarray:
-    return _filled(
+def _layout(
+    arena: Arena, rules: Rules, opener: int, first_recipe: int, starts: int, objects: int, first_blackout: int
+) -> np.ndarray:
+    ticks = rules.ticks_per_time_unit * max(arena.time_limit, 0)
+    return filled(
         LAYOUT,
         first_recipe=first_recipe,
         starts=max(starts, 1),
         objects=objects,
         agent_listed=starts > 0,
         merge_next=arena.merge_next,
-        tick_cost=1 / (TICKS_PER_TIME_UNIT * arena.time_limit) if arena.time_limit > 0 else 0.0,
+        opener=opener,
+        tick_cost=1 / ticks if ticks else 0.0,
+        last_tick=0 if rules.health else min(ticks, LONGEST),
         pass_mark=arena.pass_mark,
         first_blackout=first_blackout,
         blackouts=len(arena.blackouts),
@@ -143,17 +163,16 @@ def _entry(values: Sequence[Any], copy: int, default: Any) -> Any:
     return values[copy] if copy < len(values) else default
 
 
-def _recipes(item: Item) -> list[np.ndarray]:
+def _recipes(item: Item, kind: Kind, rules: Rules) -> list[np.ndarray]:
     """One for each copy of an object, or for each position at which the agent may start."""
     if item.name == "Agent":
-        return [_recipe(item, copy) for copy in range(max(1, len(item.positions)))]
+        return [_recipe(item, kind, rules, copy) for copy in range(max(1, len(item.positions)))]
     lists = [item.positions, item.rotations, item.sizes, item.colors]
     lists += [item.options.get(key, ()) for key in _CHANGE_OPTIONS]
-    return [_recipe(item, copy) for copy in range(max(1, *map(len, lists)))]
+    return [_recipe(item, kind, rules, copy) for copy in range(max(1, *map(len, lists)))]
 
 
-def _recipe(item: Item, copy: int) -> np.ndarray:
-    kind = KINDS[item.name]
+def _recipe(item: Item, kind: Kind, rules: Rules, copy: int) -> np.ndarray:
     position, yaw = _entry(item.positions, copy, RANDOM), _entry(item.rotations, copy, -1)
     size, colour = _entry(item.sizes, copy, RANDOM), _entry(item.colors, copy, RANDOM)
     smallest, largest = _size_range(kind, size)
@@ -167,26 +186,30 @@ def _recipe(item: Item, copy: int) -> np.ndarray:
         yaw = _entry(item.rotations, copy, _entry(item.rotations, 0, -1))
         smallest = largest = np.ones(3)
         delay = _entry(item.options.get("frozenAgentDelays", ()), 0, 0) / TICK
-        if {position[0], position[2]} & {0, ARENA_SIZE}:
+        if {position[0], position[2]} & {0, ARENA_SIZE} and not rules.early_placement:
             position = (1, 0, 1)
     hidden = item.name == "DataZone" and not item.options.get("zoneVisibility", True)
-    return _filled(
+    return filled(
         RECIPE,
         kind=NAMES.index(item.name),
         line=item.line,
+        tag=RAY_TAGS.index(kind.tag) if kind.tag else len(RAY_TAGS),
         shape=kind.shape,
         motion=kind.motion,
         effect=kind.effect,
+        completes=kind.completes,
         change=kind.change,
         position=position,
+        zone_centre=kind.zone_centre,
         yaw=yaw,
         smallest=smallest,
         largest=largest,
-        colour=_colour(kind, colour),
+        colour=_colour(kind, colour, rules),
         opacity=0.0 if hidden else kind.opacity,
         shading=kind.shading,
         mass=kind.mass,
         friction=kind.friction,
+        bounce=kind.bounce,
         launch_speed=kind.launch_speed,
         initial=initial,
         final=final,
@@ -195,9 +218,11 @@ def _recipe(item: Item, copy: int) -> np.ndarray:
     )
 
 
-def _colour(kind: Kind, given: Triple) -> Triple | np.ndarray:
-    if not kind.takes_colour or min(given) < 0:
-        return kind.colour
+def _colour(kind: Kind, given: Triple, rules: Rules) -> np.ndarray:
+    """A negative channel is drawn at random."""
+    by_channel = rules.early_placement and kind.colour == RANDOM
+    if not kind.takes_colour or (min(given) < 0 and not by_channel):
+        return np.minimum(kind.colour, 255)
     colour = np.minimum(given, 255)
     # A ball glows, and the player takes the given colour for the glow in linear units.
     return 255 * (colour / 255) ** (1 / 2.2) if kind.shape == Shape.BALL else colour
@@ -215,7 +240,8 @@ def _size_range(kind: Kind, size: Triple) -> tuple[np.ndarray, np.ndarray]:
 
 def _schedule(item: Item, kind: Kind, copy: int) -> tuple[float, float, float, float]:
     """A changing goal's first and last value, its change per tick, and its delay in ticks."""
-    defaults = (0.5, 2.5, 0.005, 0) if kind.rises else (2.5, 0.5, 0.005, 0)
+    # The player knows a ripening goal by its old name alone, so it gives one the defaults of a decaying goal.
+    defaults = (0.5, 2.5, 0.005, 0) if item.name == "GrowGoal" else (2.5, 0.5, 0.005, 0)
     initial, final, rate, delay = (
         _entry(item.options.get(key, ()), copy, default)
         for key, default in zip(_CHANGE_OPTIONS, defaults, strict=True)

@@ -6,14 +6,17 @@ import numpy as np
 
 from episodic_aif.arena.engine.geometry import FAR
 from episodic_aif.arena.engine.records import Motion, Record, Shape
-from episodic_aif.arena.engine.scenery import Canvas, F, choose, draw_scenery, pack
+from episodic_aif.arena.engine.scenery import Canvas, F, choose, clip, draw_scenery, pack, singles
 from episodic_aif.arena.engine.vectors import (
+    ZERO,
     Vector,
     along,
     compiled,
     dot,
     get,
     inlined,
+    least,
+    most,
     row,
     scale,
     sub,
@@ -21,14 +24,6 @@ from episodic_aif.arena.engine.vectors import (
     to_local,
 )
 
-# The player lights things with the sky alone. These are the light on an upright face, and how it changes
-# with the face's normal, as factors on sRGB values. The light from below is the least well measured.
-SIDE_LIGHT: Vector = (0.680, 0.770, 0.845)
-LIGHT_BY_X: Vector = (0.005, 0.003, 0.015)
-LIGHT_BY_Z: Vector = (-0.014, -0.023, -0.035)
-LIGHT_FROM_ABOVE: Vector = (-0.040, 0.000, 0.115)
-LIGHT_FROM_BELOW: Vector = (-0.100, -0.200, -0.320)
-BALL_SHEEN = (4.0, 5.0, 11.0)  # added at the top of a shaded ball, and taken away at the bottom
 NEAR_CLIP = 0.01
 
 
@@ -59,7 +54,7 @@ def _tangents(offset: float, depth: float, radius: float) -> tuple[float, float]
 
 
 @inlined
-def _draw_ball(canvas: Canvas, agent: Record, ball: Record) -> None:
+def _draw_ball(canvas: Canvas, agent: Record, ball: Record, colour: Vector, shading: float) -> None:
     rays, pixels, nearness = canvas.rays, canvas.pixels, canvas.nearness
     x, y, z = to_local(agent, sub(get(ball.position), get(agent.position)))
     outside = F(x * x + y * y + z * z - ball.radius**2)
@@ -69,7 +64,8 @@ def _draw_ball(canvas: Canvas, agent: Record, ball: Record) -> None:
     first, stop = _pixels_between(rays, low, high)
     low, high = _tangents(-y, z, ball.radius)
     top, bottom = _pixels_between(rays, low, high)
-    red, green, blue = F(ball.colour[0]), F(ball.colour[1]), F(ball.colour[2])
+    red, green, blue = F(colour[0]), F(colour[1]), F(colour[2])
+    sheen, per_height = singles(canvas.look[0].sheen), F(shading / ball.radius)
     for line in range(top, bottom):
         up = -rays[line]
         for column in range(first, stop):
@@ -77,24 +73,25 @@ def _draw_ball(canvas: Canvas, agent: Record, ball: Record) -> None:
             towards = F(x) * right + F(y) * up + F(z)
             inside = towards * towards - (right * right + up * up + F(1)) * outside
             near = (towards + np.sqrt(max(inside, F(0)))) / outside
-            rise = (up / near - F(y)) * F(ball.shading / ball.radius)
-            colour = pack(
-                min(max(red + rise * F(BALL_SHEEN[0]), F(0)), F(255)),
-                min(max(green + rise * F(BALL_SHEEN[1]), F(0)), F(255)),
-                min(max(blue + rise * F(BALL_SHEEN[2]), F(0)), F(255)),
+            rise = (up / near - F(y)) * per_height
+            lit = pack(
+                clip(red + rise * sheen[0]), clip(green + rise * sheen[1]), clip(blue + rise * sheen[2])
             )
             near, before = near * F(inside >= 0), nearness[line, column]
-            pixels[line, column] = choose(near > before, colour, pixels[line, column])
+            pixels[line, column] = choose(near > before, lit, pixels[line, column])
             nearness[line, column] = max(near, before)
 
 
 @compiled
-def _lit(body: Record, normal: Vector) -> Vector:
-    if body.shading == 0:
-        return get(body.colour)
-    light = along(along(SIDE_LIGHT, LIGHT_BY_X, normal[0]), LIGHT_BY_Z, normal[2])
-    light = along(light, LIGHT_FROM_ABOVE if normal[1] > 0 else LIGHT_FROM_BELOW, abs(normal[1]))
-    return times(get(body.colour), light)
+def _lit(look: Record, colour: Vector, normal: Vector) -> Vector:
+    light = along(
+        along(get(look.side_light), get(look.light_by_x), normal[0]), get(look.light_by_z), normal[2]
+    )
+    light = along(
+        light, get(look.light_from_above) if normal[1] > 0 else get(look.light_from_below), abs(normal[1])
+    )
+    light = along(light, get(look.sunlight), max(dot(normal, get(look.sun)), 0.0))
+    return least(most(times(colour, light), ZERO), (255.0, 255.0, 255.0))
 
 
 @inlined
@@ -157,7 +154,9 @@ def _draw_face(
 
 
 @inlined
-def _draw_part(canvas: Canvas, agent: Record, body: Record, part: Record) -> None:
+def _draw_part(
+    canvas: Canvas, agent: Record, body: Record, part: Record, colour: Vector, opacity: float, shading: float
+) -> None:
     top, bottom = _rows_of(canvas.rays, agent, part)
     if top == bottom:
         return
@@ -177,12 +176,29 @@ def _draw_part(canvas: Canvas, agent: Record, body: Record, part: Record) -> Non
                 a, b, c = 0.0, 0.0, -1.0
             a = a if abs(a) > 1e-12 else 1e-12
             borders[k, 0], borders[k, 1], borders[k, 2] = a, -b / a, -c / a
-        _draw_face(canvas, to_local(agent, plane), _lit(body, normal), body.opacity, top, bottom)
+        lit = _lit(canvas.look[0], colour, normal) if shading else colour
+        _draw_face(canvas, to_local(agent, plane), lit, opacity, top, bottom)
+
+
+@compiled
+def draw_body(
+    canvas: Canvas,
+    agent: Record,
+    body: Record,
+    parts: np.ndarray,
+    colour: Vector,
+    opacity: float,
+    shading: float,
+) -> None:
+    if body.radius > 0:
+        _draw_ball(canvas, agent, body, colour, shading)
+    for k in range(body.first_part, body.first_part + body.parts):
+        _draw_part(canvas, agent, body, parts[k], colour, opacity, shading)
 
 
 @compiled
 def draw(canvas: Canvas, bodies: np.ndarray, parts: np.ndarray, frame: np.ndarray) -> None:
-    """Draw into `frame`, uint8 [H * W * 3]: solid things, then zones, then glass."""
+    """Draw into `frame`, uint8 [H * W * 3] or [H * W] for greyscale: solid things, then zones, then glass."""
     agent = bodies[0]
     draw_scenery(canvas, agent)
     for layer in range(3):
@@ -190,13 +206,16 @@ def draw(canvas: Canvas, bodies: np.ndarray, parts: np.ndarray, frame: np.ndarra
             body = bodies[index]
             if layer != (0 if body.opacity == 1 else 1 if body.motion == Motion.ZONE else 2):
                 continue
-            if not body.present or body.opacity == 0:
-                continue
-            if body.radius > 0:
-                _draw_ball(canvas, agent, body)
-            for k in range(body.first_part, body.first_part + body.parts):
-                _draw_part(canvas, agent, body, parts[k])
+            if body.present and body.opacity > 0:
+                draw_body(canvas, agent, body, parts, get(body.colour), body.opacity, body.shading)
     pixels, size = canvas.pixels, len(canvas.rays)
+    if len(frame) == size * size:  # ML-Agents' grey is the plain mean of the channels
+        for line in range(size):
+            for column in range(size):
+                colour = pixels[line, column]
+                total = (colour & 255) + (colour >> 8 & 255) + (colour >> 16)
+                frame[np.uint64(line * size + column)] = np.int32(F(np.int32(total)) * F(1 / 3) + F(0.5))
+        return
     for line in range(size):
         for column in range(size):
             colour, at = pixels[line, column], np.uint64(3 * (line * size + column))

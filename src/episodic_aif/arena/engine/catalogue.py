@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 
 from episodic_aif.arena.engine.records import Change, Effect, Motion, Shape
+from episodic_aif.arena.rule_sets import CURRENT, Rules
 from episodic_aif.arena.spec import Triple
 
 RANDOM: Triple = (-1, -1, -1)
-GREEN: Triple = (188, 224, 138)
-YELLOW: Triple = (245, 221, 104)
+_COLOURS = CURRENT.look.colours
+GREEN, YELLOW = _COLOURS["GoodGoal"], _COLOURS["GoodGoalMulti"]
 GREY: Triple = (168, 168, 168)
 LAUNCH_SPEED = 10.0
+FLAT_ZONE_DEPTHS = {"DeathZone": 1.001, "HotZone": 1.0}  # sunk, so that only their tops show
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,18 @@ class Kind:
     shading: float = 1.0  # how far the sky's light shows on it
     mass: float = 1.0
     friction: float = 0.6
+    bounce: float = 0.0
+    tag: str = ""  # what rays take it for; most of the later objects are none of their twelve
+    zone_centre: float = -0.15
     effect: Effect = Effect.NONE
+    completes: bool = True  # touching this ball ends the arena. If not, only the last one eaten does
     launch_speed: float = 0.0
     random_yaw: bool = True  # if not, a yaw left to chance is 0
     change: Change = Change.NONE
     rises: bool = False  # which way it changes
 
 
-def _ball(effect: Effect, colour: Triple, shading: float = 0.0) -> Kind:
+def _ball(effect: Effect, colour: Triple, shading: float = 0.0, tag: str = "") -> Kind:
     return Kind(
         Shape.BALL,
         Motion.FREE,
@@ -40,6 +46,7 @@ def _ball(effect: Effect, colour: Triple, shading: float = 0.0) -> Kind:
         colour,
         True,
         shading=shading,
+        tag=tag,
         effect=effect,
         random_yaw=False,
     )
@@ -50,11 +57,13 @@ def _zone(effect: Effect, colour: Triple, opacity: float) -> Kind:
 
 
 def _block(mass: float, colour: Triple) -> Kind:
-    return Kind(Shape.BOX, Motion.FREE, (0.5, 0.5, 0.5), (10, 10, 10), colour, mass=mass, friction=0.25)
+    return Kind(
+        Shape.BOX, Motion.FREE, (0.5, 0.5, 0.5), (10, 10, 10), colour, mass=mass, friction=0.25, tag="Movable"
+    )
 
 
 def _stick(shape: Shape) -> Kind:
-    return Kind(shape, Motion.FREE, (1, 0.3, 3), (5, 2, 20), (219, 204, 190), mass=180)
+    return Kind(shape, Motion.FREE, (1, 0.3, 3), (5, 2, 20), _COLOURS["UBlock"], mass=180, tag="Movable")
 
 
 def _glass(kind: Kind) -> Kind:
@@ -62,18 +71,22 @@ def _glass(kind: Kind) -> Kind:
 
 
 _GREEN, _YELLOW = _ball(Effect.GREEN, GREEN), _ball(Effect.YELLOW, YELLOW)
-_DECOY = _ball(Effect.NONE, (209, 217, 227), 1.0)
-_WALL = Kind(Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, takes_colour=True, mass=10_000)
-_TUNNEL = Kind(Shape.ARCH, Motion.FIXED, (2.5, 2.5, 2.5), (10, 10, 10), (130, 132, 135), takes_colour=True)
+_DECOY = _ball(Effect.VANISH, (209, 217, 227), 1.0)
+_WALL = Kind(
+    Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, True, mass=10_000, tag="Immovable"
+)
+_TUNNEL = Kind(
+    Shape.ARCH, Motion.FIXED, (2.5, 2.5, 2.5), (10, 10, 10), (130, 132, 135), True, tag="Immovable"
+)
 
 KINDS = {
     "Agent": Kind(Shape.BALL, Motion.AGENT, (1, 1, 1), (1, 1, 1), (40, 90, 200), opacity=0.0, mass=100),
-    "GoodGoal": _GREEN,
-    "GoodGoalMulti": replace(_YELLOW, random_yaw=True),
-    "BadGoal": _ball(Effect.RED, (242, 109, 114), 1.0),
+    "GoodGoal": replace(_GREEN, tag="goodGoal"),
+    "GoodGoalMulti": replace(_YELLOW, random_yaw=True, tag="goodGoalMulti", completes=False),
+    "BadGoal": _ball(Effect.RED, _COLOURS["BadGoal"], 1.0, "badGoal"),
     "BadGoalMulti": _ball(Effect.ORANGE, (255, 117, 0)),
     "DecoyGoal": _DECOY,
-    "DecoyGoalMulti": replace(_DECOY, effect=Effect.VANISH),
+    "DecoyGoalMulti": _DECOY,
     "DecayGoal": replace(_YELLOW, change=Change.VALUE),
     "DecayGoalEpEnding": replace(_GREEN, change=Change.VALUE),
     "RipenGoal": replace(_YELLOW, change=Change.VALUE, rises=True),
@@ -85,11 +98,13 @@ KINDS = {
     "Ramp": replace(_WALL, shape=Shape.WEDGE, smallest=(0.5, 0.1, 0.5), mass=1000),
     "CylinderTunnel": _TUNNEL,
     "CylinderTunnelTransparent": _glass(_TUNNEL),
-    "DeathZone": _zone(Effect.DEATH, (133, 20, 30), 0.64),
-    "HotZone": _zone(Effect.HEAT, (179, 112, 60), 0.64),
+    "DeathZone": replace(
+        _zone(Effect.DEATH, _COLOURS["DeathZone"], CURRENT.look.zone_opacity), tag="DeathZone"
+    ),
+    "HotZone": replace(_zone(Effect.HEAT, _COLOURS["HotZone"], CURRENT.look.zone_opacity), tag="HotZone"),
     "DataZone": replace(_zone(Effect.NONE, (120, 160, 210), 0.4), largest=(30, 10, 30)),
-    "LightBlock": _block(220, (135, 135, 136)),
-    "HeavyBlock": _block(420, (107, 114, 123)),
+    "LightBlock": _block(220, _COLOURS["LightBlock"]),
+    "HeavyBlock": _block(420, _COLOURS["HeavyBlock"]),
     "UBlock": _stick(Shape.U),
     "LBlock": _stick(Shape.L),
     "JBlock": _stick(Shape.J),
@@ -99,3 +114,26 @@ KINDS |= {
     for name in ("GoodGoal", "GoodGoalMulti", "BadGoal", "BadGoalMulti", "DecoyGoal", "DecayGoal")
 }
 NAMES = tuple(KINDS)
+
+
+def kinds_under(rules: Rules) -> dict[str, Kind]:
+    return {name: _under(rules, name, kind) for name, kind in KINDS.items()}
+
+
+def _under(rules: Rules, name: str, kind: Kind) -> Kind:
+    if rules.early_placement and kind.shape == Shape.BALL:
+        kind = replace(kind, takes_colour=False)
+    if rules.early_placement and name == "CylinderTunnel":
+        kind = replace(kind, colour=RANDOM)
+    if name in FLAT_ZONE_DEPTHS:
+        kind = replace(kind, opacity=rules.look.zone_opacity)
+        if rules.flat_zones:
+            depth = FLAT_ZONE_DEPTHS[name]
+            kind = replace(kind, smallest=(1, depth, 1), largest=(40, depth, 40), zone_centre=-0.5)
+    return replace(
+        kind,
+        colour=rules.look.colours.get(name.removesuffix("Bounce"), kind.colour),
+        mass=rules.masses.get(name, kind.mass),
+        friction=rules.frictions.get(name, kind.friction),
+        bounce=rules.bounces.get(name, kind.bounce),
+    )

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from episodic_aif.arena.engine.geometry import FAR, crossing, distance_to_part, near, separation, way_out
+from episodic_aif.arena.engine.geometry import (
+    FAR,
+    crossing,
+    distance_to_part,
+    near,
+    separation,
+    sweep,
+    way_out,
+)
 from episodic_aif.arena.engine.records import (
     ARENA_SIZE,
     CONTACT,
@@ -39,6 +47,7 @@ LIMITS = np.array(
 LIMIT_FRICTION = 0.6
 HUGE_LOAD = 5  # times a body's own mass
 CLOSING = 0.8  # the share of a gap that may close in one tick, as in the player's recordings
+DENT = 0.03  # a tick of thrust and gravity presses the agent less far than this into what it slides on
 RECOVERY, RECOVERY_SPEED = 0.2, 2.0  # the share of an overlap undone in one tick, and the fastest undoing
 
 SEARCH = np.dtype(
@@ -106,13 +115,22 @@ def _ball_meets(
     """The gap and the normal between a ball and another ball, or one part of a body.
 
     The normal is taken where the ball is about to be. Taken where it is, every seam between two platforms
-    would be a bump. Beyond `within`, the gap is only a lower bound.
+    would be a bump. But an edge that it runs into counts where the two first touch, since any later it would
+    be a springboard. Beyond `within`, the gap is only a lower bound.
     """
     ahead = scale(sub(get(ball.velocity), get(other.velocity)), TICK)
     ahead = scale(ahead, min(1.0, 0.8 * ball.radius / (length(ahead) + 1e-12)))
     centre = along(get(ball.position), ahead, 1.0)
     if other.parts:
         distance, normal = distance_to_part(centre, parts[part], 1.8 * ball.radius + within)
+        if distance < ball.radius - DENT:
+            unfallen = (centre[0], max(centre[1], ball.position[1]), centre[2])
+            if distance_to_part(unfallen, parts[part], ball.radius)[0] < ball.radius - DENT:
+                share, first = sweep(get(ball.position), ahead, ball.radius, parts[part], 1.0)
+                if 0 < share < 1 and dot(first, normal) < 1 - 1e-9:
+                    return -share * dot(first, ahead), first
+                if share == 0 and dot(first, normal) < 1 - 1e-9:
+                    return distance_to_part(get(ball.position), parts[part], FAR)[0] - ball.radius, first
     else:
         offset = sub(centre, get(other.position))
         distance = length(offset)

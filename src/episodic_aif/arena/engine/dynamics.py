@@ -34,9 +34,6 @@ from episodic_aif.arena.engine.vectors import (
     to_world,
 )
 
-THRUST = 1.0  # speed gained per tick
-DRAG = 1 - 1.6 * TICK  # the agent's speed is multiplied by this at every tick
-BRAKE = 0.9  # and by this when it is not told to move
 DEGREES_PER_TICK = 2.0
 SPIN_DRAG = 1 - 0.05 * TICK
 FASTEST_SPIN = 50.0  # radians per second
@@ -44,18 +41,20 @@ FASTEST_SPIN = 50.0  # radians per second
 SWEEPS, LAST_SWEEPS = 24, 6
 SETTLED = 1e-4  # a sweep that changes no speed by more than this is the last
 SAME_POINT = 0.05
+BOUNCE_SPEED = 2.0  # a gentler impact does not rebound, as in Unity
 ROCKING_SPEED = 0.3
 STILL_SPEED, TICKS_TO_SLEEP = 0.05, 20
 
 
 @inlined
-def drive(agent: Record, grounded: bool, action: int) -> None:
+def drive(agent: Record, rules: Record, grounded: bool, action: int) -> None:
     """Thrust and braking need the ground; turning does not."""
     move, turn = action // 3, action % 3
     if grounded and move == 0:
-        put(agent.velocity, scale(get(agent.velocity), BRAKE))
+        put(agent.velocity, scale(get(agent.velocity), rules.brake))
     elif grounded:
-        put(agent.velocity, along(get(agent.velocity), row(agent.axes, 2), THRUST if move == 1 else -THRUST))
+        thrust = rules.thrust if move == 1 else -rules.thrust
+        put(agent.velocity, along(get(agent.velocity), row(agent.axes, 2), thrust))
         agent.still_ticks = 0
     if turn:
         face_towards(agent, (agent.yaw + (DEGREES_PER_TICK if turn == 1 else -DEGREES_PER_TICK)) % 360)
@@ -123,6 +122,19 @@ def _resolve(contact: Record, bodies: np.ndarray) -> float:
     _strike(contact, bodies, extra)
     put(contact.rub, rub)
     return change + length(extra) / contact.mass
+
+
+@inlined
+def _rebound(contacts: np.ndarray, recipes: np.ndarray, bodies: np.ndarray) -> None:
+    """Ask a bouncy ball that is about to hit something hard to leave with a share of its speed."""
+    for k in range(len(contacts)):
+        contact = contacts[k]
+        bounce = max(
+            recipes[bodies[contact.a].recipe].bounce, recipes[bodies[max(contact.b, 0)].recipe].bounce
+        )
+        closing = -dot(_relative_velocity(contact, bodies), get(contact.normal))
+        if bounce > 0 and closing > max(BOUNCE_SPEED, -contact.least_speed):
+            contact.least_speed = bounce * closing
 
 
 @compiled
@@ -204,7 +216,13 @@ def _advance(body: Record, parts: np.ndarray) -> None:
 
 @inlined
 def move_bodies(
-    bodies: np.ndarray, parts: np.ndarray, search: Record, contacts: np.ndarray, queue: np.ndarray
+    rules: Record,
+    recipes: np.ndarray,
+    bodies: np.ndarray,
+    parts: np.ndarray,
+    search: Record,
+    contacts: np.ndarray,
+    queue: np.ndarray,
 ) -> None:
     """Advance everything that is awake. Afterwards `search.grounded` says whether the agent has a footing."""
     search.queued = 0
@@ -213,8 +231,10 @@ def move_bodies(
             bodies[index].velocity[1] -= GRAVITY * TICK
             queue[search.queued] = index
             search.queued += 1
-    put(bodies[0].velocity, scale(get(bodies[0].velocity), DRAG))
+    put(bodies[0].velocity, scale(get(bodies[0].velocity), rules.drag))
     find_contacts(search, contacts, queue, bodies, parts)
+    if rules.bouncy:
+        _rebound(contacts[: search.contacts], recipes, bodies)
     _solve(contacts[: search.contacts], bodies, parts)
     if search.queued > 1:
         _remember(contacts[: search.contacts], queue[: search.queued], bodies, parts)

@@ -128,6 +128,27 @@ def distance_to_part(point: Vector, part: Record, enough: float) -> tuple[float,
 
 
 @compiled
+def sweep(
+    centre: Vector, direction: Vector, radius: float, part: Record, limit: float
+) -> tuple[float, Vector]:
+    """After how many times `direction` a ball first touches a part, and the normal there.
+
+    The answer is 0 if it touches already, and FAR if it does not within `limit`. The gap is convex along a
+    line, so Newton's steps close it without overshooting.
+    """
+    travelled, normal = 0.0, UP
+    for _ in range(16):
+        distance, normal = distance_to_part(along(centre, direction, travelled), part, radius + 0.01)
+        if distance - radius < 1e-5:
+            break
+        closing = -dot(normal, direction)
+        if closing * (limit - travelled) < distance - radius:
+            return FAR, normal
+        travelled += (distance - radius) / closing
+    return travelled, normal
+
+
+@compiled
 def separation(a: Record, b: Record, enough: float, step_height: float) -> tuple[float, Vector]:
     """The gap between two parts along their best separating axis, and that axis, from b to a.
 

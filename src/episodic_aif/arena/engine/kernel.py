@@ -1,22 +1,23 @@
-"""The one compiled entry point, which steps, restarts and draws a range of worlds."""
+"""The one compiled entry point, which steps, restarts and senses a range of worlds."""
 
 import hashlib
 from collections.abc import Callable
-from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
-from episodic_aif.arena.engine.blueprints import Tables
+from episodic_aif.arena.engine.blueprints import FULL_HEALTH, SIZE_FACTOR, Tables
 from episodic_aif.arena.engine.camera import draw
+from episodic_aif.arena.engine.catalogue import GREEN, GREY, YELLOW
+from episodic_aif.arena.engine.compiling import cached
 from episodic_aif.arena.engine.contacts import SEARCH, contact_room
 from episodic_aif.arena.engine.dynamics import drive, move_bodies
 from episodic_aif.arena.engine.placement import build
+from episodic_aif.arena.engine.rays import cast
 from episodic_aif.arena.engine.records import PART, Record
 from episodic_aif.arena.engine.rules import (
-    FULL_HEALTH,
     change_goals,
     choose_layout,
     is_dark,
@@ -25,18 +26,30 @@ from episodic_aif.arena.engine.rules import (
     touch,
 )
 from episodic_aif.arena.engine.scenery import Canvas
-from episodic_aif.arena.engine.vectors import OPTIONS, get, inlined, put, to_local
+from episodic_aif.arena.engine.truth import label
+from episodic_aif.arena.engine.vectors import OPTIONS, get, inlined, put_row, to_local
+from episodic_aif.arena.interface import RAY_LENGTH, RAY_WIDTH
 
-_SOURCES = (
-    "blueprints camera catalogue contacts dynamics geometry placement records rules scenery shapes vectors"
-)
+_FOLDER = Path(__file__).parent
+_NOT_COMPILED = ("blueprints.py", "catalogue.py", "compiling.py", "inspection.py", "saved_state.py")
+
+STEP, RESTART, RESTART_ENDED, LOOK, LABEL = range(5)  # its tasks
 
 
-class Task(IntEnum):
-    STEP = 0
-    RESTART = 1
-    RESTART_ENDED = 2
-    LOOK = 3
+class Orders(NamedTuple):
+    actions: np.ndarray  # int64 [N]
+    active: np.ndarray  # bool [N]
+    outcomes: np.ndarray  # OUTCOME [N], which a step fills
+
+
+class Sights(NamedTuple):
+    """What the kernel fills. A sense with no room is skipped. LABEL fills `frames` and `rays` its own way."""
+
+    frames: np.ndarray  # uint8 [N, H * W * C]
+    velocity: np.ndarray  # float32 [N, 3]
+    position: np.ndarray  # float32 [N, 3]
+    health: np.ndarray  # float32 [N]
+    rays: np.ndarray  # float32 [N, R * RAY_WIDTH]
 
 
 class Scratch(NamedTuple):
@@ -55,7 +68,8 @@ def new_scratch(bodies: int) -> Scratch:
 @inlined
 def _play(
     world: Record,
-    layout: Record,
+    rules: Record,
+    tick_cost: float,
     recipes: np.ndarray,
     bodies: np.ndarray,
     parts: np.ndarray,
@@ -68,50 +82,59 @@ def _play(
     for _ in range(ticks):
         world.ticks += 1
         if world.ticks > recipes[bodies[0].recipe].delay:  # not frozen
-            drive(bodies[0], world.grounded, action)
-            pay(world, outcome, -layout.tick_cost)
+            drive(bodies[0], rules, world.grounded, action)
+            pay(world, rules, outcome, -tick_cost)
             # As in Unity, a touch counts a tick after the move that made it.
-            if world.health > 0 and touch(world, layout, bodies, parts, outcome):
+            if world.health > 0 and touch(world, rules, tick_cost, recipes, bodies, parts, outcome):
                 return True
         if world.health == 0:
             break
-        move_bodies(bodies, parts, scratch.search[0], scratch.contacts, scratch.queue)
+        move_bodies(rules, recipes, bodies, parts, scratch.search[0], scratch.contacts, scratch.queue)
         world.grounded = scratch.search[0].grounded
         change_goals(world, recipes, bodies, parts)
     return False
 
 
-def _compile(sources: str) -> Callable[..., int]:
+def _compile(sources: str) -> Any:
     """Numba's cache watches this file and the closure alone, so `sources` stands for the other files."""
 
-    @numba.njit(cache=True, nogil=True, **OPTIONS)
+    @cached(nogil=True, **OPTIONS)
     def run(
         task: int,
         ticks: int,
-        actions: np.ndarray,  # int64 [N]
-        outcomes: np.ndarray,  # OUTCOME [N]
-        views: np.ndarray,  # VIEW [N]
-        frames: np.ndarray,  # uint8 [N, H * W * 3]
+        orders: Orders,
+        sights: Sights,
         tables: Tables,
         first: int,
         stop: int,
         scratch: Scratch,
         canvas: Canvas,
+        fan: np.ndarray,
     ) -> int:
-        """Returns the number of episodes that ended."""
         _ = sources
-        ended = 0
+        ended, recipes, frames = 0, tables.recipes, sights.frames
         for index in range(first, stop):
-            world, outcome = tables.worlds[index], outcomes[index]
-            if task == Task.RESTART_ENDED and not (outcome.terminated or outcome.truncated):
+            world, outcome = tables.worlds[index], orders.outcomes[index]
+            if task == STEP:
+                outcome.reward, outcome.terminated, outcome.truncated, outcome.passed = (
+                    0.0,
+                    False,
+                    False,
+                    False,
+                )
+                outcome.eaten[0] = outcome.eaten[1] = outcome.eaten[2] = 0
+            if not orders.active[index] or (
+                task == RESTART_ENDED and not (outcome.terminated or outcome.truncated)
+            ):
                 continue
             layouts, parts = tables.layouts[world.first_layout :], tables.parts[world.first_part :]
             bodies = tables.bodies[world.first_body :]
-            rebuild = task != Task.LOOK
-            if task == Task.STEP:
-                layout, present = layouts[world.layout], bodies[: world.bodies]
+            rebuild = RESTART <= task <= RESTART_ENDED
+            if task == STEP:
+                layout, present, action = layouts[world.layout], bodies[: world.bodies], orders.actions[index]
+                rules, tick_cost = tables.rules[0], layouts[layout.opener].tick_cost
                 completed = _play(
-                    world, layout, tables.recipes, present, parts, scratch, actions[index], ticks, outcome
+                    world, rules, tick_cost, recipes, present, parts, scratch, action, ticks, outcome
                 )
                 rebuild = judge(world, layout, completed, outcome)
                 ended += outcome.terminated or outcome.truncated
@@ -122,26 +145,47 @@ def _compile(sources: str) -> Callable[..., int]:
             layout = layouts[world.layout]
             if rebuild:
                 world.bodies = 1 + layout.objects
-                build(world, layout, tables.recipes, bodies[: world.bodies], parts, scratch.box[0])
-                change_goals(world, tables.recipes, bodies[: world.bodies], parts)
+            present = bodies[: world.bodies]
+            if rebuild:
+                build(world, layout, recipes, present, parts, scratch.box[0])
+                change_goals(world, recipes, present, parts)
 
-            view = views[index]
-            put(view.position, get(bodies[0].position))
-            put(view.velocity, to_local(bodies[0], get(bodies[0].velocity)))
-            view.health = world.health
-            if is_dark(world, layout, tables.blackouts):
+            if task == LABEL:
+                label(canvas, recipes, present, parts, frames[index], sights.rays[index])
+                continue
+            put_row(sights.position, index, get(bodies[0].position))
+            put_row(sights.velocity, index, to_local(bodies[0], get(bodies[0].velocity)))
+            sights.health[index] = world.health
+            if sights.rays.shape[1]:
+                cast(fan, recipes, present, parts, sights.rays[index])
+            if frames.shape[1] == 0 or is_dark(world, layout, tables.blackouts):
                 for k in range(frames.shape[1]):
                     frames[index, k] = 0
             else:
-                draw(canvas, bodies[: world.bodies], parts, frames[index])
+                draw(canvas, present, parts, frames[index])
         return ended
 
     return run
 
 
 def _fingerprint() -> str:
-    files = [Path(__file__).with_name(f"{name}.py") for name in _SOURCES.split()]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    """Of the kernel's files, and of the constants that it takes from elsewhere."""
+    files = sorted(set(_FOLDER.glob("*.py")) - {_FOLDER / name for name in _NOT_COMPILED})
+    constants = repr((FULL_HEALTH, SIZE_FACTOR, GREEN, YELLOW, GREY, RAY_WIDTH, RAY_LENGTH)).encode()
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files) + constants).hexdigest()
 
 
-run = _compile(_fingerprint())
+_dispatcher = _compile(_fingerprint())
+_entry_point: Callable[..., int] | None = None
+
+
+def run(*arguments: Any) -> int:
+    """Do a task in worlds `first` to `stop`. Returns the number of episodes that ended.
+
+    Numba would spend longer on finding the arguments' types than a step takes. So they are found once, and
+    must be the same in every call.
+    """
+    global _entry_point
+    if _entry_point is None:
+        _entry_point = _dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return _entry_point(*arguments)

@@ -10,7 +10,7 @@ from episodic_aif.arena.engine.geometry import (
     pose_part,
     separation,
 )
-from episodic_aif.arena.engine.records import ARENA_SIZE, FLOOR, Effect, Motion, Record, Shape
+from episodic_aif.arena.engine.records import ARENA_SIZE, FLOOR, Change, Effect, Motion, Record, Shape
 from episodic_aif.arena.engine.shapes import EXTENT, FIRST_PART, MASS_CENTRE, MASS_SPREAD, PART_COUNT
 from episodic_aif.arena.engine.vectors import (
     ZERO,
@@ -27,7 +27,6 @@ from episodic_aif.arena.engine.vectors import (
 
 OBJECT_TRIES, AGENT_TRIES = 20, 100
 SPAWN_LIFT = 0.01
-ZONE_CENTRE = -0.15
 SLACK = 1e-4  # things may touch
 BOX_TEMPLATE = FIRST_PART[Shape.BOX]
 
@@ -43,7 +42,7 @@ def uniform(world: Record) -> float:
 
 
 @compiled
-def _draw(world: Record, body: Record, recipe: Record, box: Record) -> None:
+def _draw(world: Record, body: Record, recipe: Record, yaw: float, box: Record) -> None:
     """Draw a size, place and yaw, and make `box` the bounding box that the player would test."""
     share = uniform(world)
     for axis in range(3):
@@ -54,13 +53,13 @@ def _draw(world: Record, body: Record, recipe: Record, box: Record) -> None:
         drawn = extent[axis] / 2 + uniform(world) * (ARENA_SIZE - extent[axis])
         body.position[axis] = drawn if recipe.position[axis] < 0 else min(recipe.position[axis], ARENA_SIZE)
     if recipe.effect >= Effect.DEATH:
-        body.position[1] = ZONE_CENTRE
+        body.position[1] = recipe.zone_centre
     elif recipe.motion == Motion.FIXED:
         body.position[1] = FLOOR
         extent = (extent[0], body.size[1], extent[2])
     else:
         body.position[1] = min(max(recipe.position[1], 0.0), 1e4) + extent[1] / 2 + SPAWN_LIFT
-    face_towards(body, 360 * uniform(world) if recipe.yaw < 0 else recipe.yaw % 360)
+    face_towards(body, 360 * uniform(world) if yaw < 0 else yaw % 360)
     pose_part(box, BOX_TEMPLATE, body, get(body.position), extent)
 
 
@@ -92,7 +91,7 @@ def _finish(world: Record, body: Record, recipe: Record) -> None:
     body.effect, body.change, body.friction = recipe.effect, recipe.change, recipe.friction
     body.opacity, body.shading = recipe.opacity, recipe.shading
     for channel in range(3):
-        body.colour[channel] = 255 * uniform(world) if recipe.colour[0] < 0 else recipe.colour[channel]
+        body.colour[channel] = 255 * uniform(world) if recipe.colour[channel] < 0 else recipe.colour[channel]
     body.radius = size[0] / 2 if body.parts == 0 else 0.0
     body.reach = size[0] / 2 if body.parts == 0 else length(times(size, row(EXTENT, body.shape))) / 2
     body.value = size[0]
@@ -126,8 +125,9 @@ def build(
         body.shape, body.motion = recipe.shape, recipe.motion
         body.first_part, body.parts = next_part, PART_COUNT[recipe.shape]
         next_part += body.parts
+        yaw = recipes[layout.first_recipe].yaw if index == 0 else recipe.yaw  # wherever the agent starts
         for _ in range(AGENT_TRIES if index == 0 else OBJECT_TRIES):
-            _draw(world, body, recipe, box)
+            _draw(world, body, recipe, yaw, box)
             body.crowded_out = not _is_free(box, body, bodies, parts)
             if not body.crowded_out:
                 break
@@ -137,7 +137,7 @@ def build(
         _finish(world, body, recipe)
         body.present = index == 0 or not body.crowded_out
         pose(body, parts)
-        if body.present and (body.effect == Effect.GREEN or body.effect == Effect.YELLOW):
+        if body.present and Effect.GREEN <= body.effect <= Effect.YELLOW and body.change == Change.NONE:
             world.goals_left += 1
 
     # Objects skip their first drop of 0.02, and so what stands on the floor can start asleep.

@@ -2,7 +2,8 @@
 
 A `LAYOUT` is one arena of a file, and a `RECIPE` one object in it, with its random parts still to be drawn.
 A `WORLD` is one running arena. It owns a slice of `BODY` records, the agent first, and a slice of `PART`
-records: the convex pieces of every body that is not a ball.
+records: the convex pieces of every body that is not a ball. Checkpoints hold the bytes of these three, so
+their fields, and the numbers of the enumerations, must stay as they are.
 """
 
 from enum import IntEnum
@@ -17,7 +18,6 @@ FLOOR = -0.01
 GRAVITY = 9.81
 TICK = 0.02  # seconds
 TICKS_PER_STEP = 3
-TICKS_PER_TIME_UNIT = 5  # the unit of `timeLimit` and `blackouts`
 TOUCH = 0.0199  # Unity reports contact below a gap of 0.02, which is exactly the gap at the spawn
 
 
@@ -43,9 +43,9 @@ class Effect(IntEnum):
     """What touching a thing does."""
 
     NONE = 0
-    GREEN = 1  # pays, and completes the arena
+    GREEN = 1  # pays
     YELLOW = 2  # pays, and vanishes
-    RED = 3  # costs, and completes the arena
+    RED = 3  # costs
     ORANGE = 4  # costs, and vanishes
     VANISH = 5
     DEATH = 6
@@ -65,14 +65,26 @@ def _record(**fields: Any) -> np.dtype:
 _REAL, _WHOLE, _FLAG = np.float64, np.int64, np.bool_
 _VECTOR = (_REAL, (3,))
 
+RULES = _record(  # what the kernel needs of rule_sets.Rules, beside what the recipes and layouts hold
+    thrust=_REAL,
+    drag=_REAL,
+    brake=_REAL,
+    health_per_reward=_REAL,
+    least_heat=_REAL,
+    bouncy=_FLAG,
+)
+
 RECIPE = _record(
     kind=_WHOLE,  # its place in the catalogue
     line=_WHOLE,
+    tag=_WHOLE,  # what rays take it for
     shape=_WHOLE,
     motion=_WHOLE,
     effect=_WHOLE,
+    completes=_FLAG,  # whether touching this ball completes the arena, whatever else is left
     change=_WHOLE,
     position=_VECTOR,
+    zone_centre=_REAL,  # the height of a death zone's or hot zone's centre, whatever its position
     yaw=_REAL,
     smallest=_VECTOR,  # the size is drawn between these two
     largest=_VECTOR,
@@ -81,6 +93,7 @@ RECIPE = _record(
     shading=_REAL,
     mass=_REAL,
     friction=_REAL,
+    bounce=_REAL,
     launch_speed=_REAL,
     initial=_REAL,  # a changing goal goes from `initial` to `final` at `rate` per tick
     final=_REAL,
@@ -94,7 +107,9 @@ LAYOUT = _record(
     objects=_WHOLE,
     agent_listed=_FLAG,
     merge_next=_FLAG,
+    opener=_WHOLE,  # the layout that begins its episode, and so sets the cost of time
     tick_cost=_REAL,
+    last_tick=_WHOLE,  # 0 if the clock does not cut the episode
     pass_mark=_REAL,
     first_blackout=_WHOLE,
     blackouts=_WHOLE,
@@ -180,6 +195,16 @@ CONTACT = _record(
     rub=_VECTOR,
 )
 
-VIEW = _record(position=_VECTOR, velocity=_VECTOR, health=_REAL)
+LOOK = _record(  # see rule_sets.Look
+    **dict.fromkeys(("sun", "fence", "fence_by_x", "fence_by_z", "tile", "joint", "sheen"), _VECTOR),
+    **dict.fromkeys(("side_light", "light_by_x", "light_by_z"), _VECTOR),
+    **dict.fromkeys(("light_from_above", "light_from_below", "sunlight"), _VECTOR),
+    **dict.fromkeys(("sun_glow", "fence_lines", "tile_tones", "joint_width"), _REAL),
+    tile_size=(_REAL, (2,)),
+)
 
 OUTCOME = _record(reward=_REAL, eaten=(_WHOLE, (3,)), terminated=_FLAG, truncated=_FLAG, passed=_FLAG)
+
+
+def filled(dtype: np.dtype, **fields: Any) -> np.ndarray:
+    return np.array(tuple(fields[name] for name in dtype.names or ()), dtype)

@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from episodic_aif.arena.engine.blueprints import SIZE_FACTOR
+from episodic_aif.arena.engine.blueprints import FULL_HEALTH, SIZE_FACTOR
 from episodic_aif.arena.engine.catalogue import GREEN, GREY, YELLOW
 from episodic_aif.arena.engine.geometry import bound_ball, distance_to_part, near
 from episodic_aif.arena.engine.placement import uniform
 from episodic_aif.arena.engine.records import FLOOR, TOUCH, Change, Effect, Motion, Record
 from episodic_aif.arena.engine.vectors import compiled, get, inlined, length, sub
 
-FULL_HEALTH = 100.0
-HEAT_FACTOR, LEAST_HEAT = 10.0, 0.001  # a hot zone costs ten times what time does
+HEAT_FACTOR = 10.0  # a hot zone costs ten times what time does
 ROUNDING = 1e-9
 
 
 @inlined
-def pay(world: Record, outcome: Record, reward: float) -> None:
+def pay(world: Record, rules: Record, outcome: Record, reward: float) -> None:
     outcome.reward += reward
     world.total += reward
-    health = min(world.health + FULL_HEALTH * reward, FULL_HEALTH)
+    health = min(world.health + rules.health_per_reward * reward, FULL_HEALTH)
     world.health = health if health > ROUNDING else 0.0
 
 
@@ -31,7 +30,15 @@ def _wake_around(ball: Record, bodies: np.ndarray) -> None:
 
 
 @inlined
-def touch(world: Record, layout: Record, bodies: np.ndarray, parts: np.ndarray, outcome: Record) -> bool:
+def touch(
+    world: Record,
+    rules: Record,
+    tick_cost: float,
+    recipes: np.ndarray,
+    bodies: np.ndarray,
+    parts: np.ndarray,
+    outcome: Record,
+) -> bool:
     """Apply whatever the agent touches. Returns whether that completes the arena."""
     agent, completed = bodies[0], False
     for index in range(1, len(bodies)):
@@ -42,19 +49,19 @@ def touch(world: Record, layout: Record, bodies: np.ndarray, parts: np.ndarray, 
             if distance_to_part(get(agent.position), parts[body.first_part], agent.radius)[0] >= agent.radius:
                 continue
             deadly = body.effect == Effect.DEATH
-            pay(world, outcome, -1.0 if deadly else -max(HEAT_FACTOR * layout.tick_cost, LEAST_HEAT))
+            pay(world, rules, outcome, -1.0 if deadly else -max(HEAT_FACTOR * tick_cost, rules.least_heat))
             if deadly:
                 return True
         elif length(sub(get(agent.position), get(body.position))) < agent.radius + body.radius + TOUCH:
             if body.effect <= Effect.YELLOW:
-                pay(world, outcome, body.value)
+                pay(world, rules, outcome, body.value)
                 outcome.eaten[0 if body.effect == Effect.GREEN else 1] += 1
                 world.goals_left -= 1
-                completed |= body.effect == Effect.GREEN or world.goals_left == 0
+                completed |= world.goals_left == 0
             elif body.effect <= Effect.ORANGE:
-                pay(world, outcome, -body.value)
+                pay(world, rules, outcome, -body.value)
                 outcome.eaten[2] += 1
-                completed |= body.effect == Effect.RED
+            completed |= recipes[body.recipe].completes
             if body.effect == Effect.GREEN or body.effect == Effect.RED:
                 return True
             body.present = False
@@ -69,7 +76,9 @@ def judge(world: Record, layout: Record, completed: bool, outcome: Record) -> bo
     reached = world.total >= layout.pass_mark - ROUNDING
     merges = completed and layout.merge_next and world.layout + 1 < world.layouts
     merges = merges and world.health > 0 and (reached or layout.pass_mark == 0)
-    outcome.terminated = (completed or world.health == 0) and not merges
+    outcome.terminated = (
+        completed or world.health == 0 or 0 < layout.last_tick <= world.ticks
+    ) and not merges
     outcome.truncated = not outcome.terminated and world.steps == world.max_steps
     outcome.passed = (outcome.terminated or outcome.truncated) and reached and not merges
     if merges and not outcome.truncated:

@@ -8,6 +8,7 @@ import numpy as np
 from episodic_aif.arena.engine.blueprints import Tables
 from episodic_aif.arena.engine.records import REMEMBERED_CONTACTS
 from episodic_aif.arena.engine.shapes import PART_COUNT
+from episodic_aif.arena.rule_sets import CURRENT, Rules
 from episodic_aif.errors import UserError
 
 _CHANGING = ("worlds", "bodies", "parts", "played")
@@ -22,17 +23,19 @@ _FIXED_FIELDS = (
 )
 
 
-def save(tables: Tables) -> dict[str, np.ndarray]:
+def save(tables: Tables, rules: Rules) -> dict[str, np.ndarray]:
     state = {name: getattr(tables, name).view(np.uint8).copy() for name in _CHANGING}
-    return state | {"arenas": _fingerprint(tables)}
+    return state | {"arenas": _fingerprint(tables, rules)}
 
 
-def restore(tables: Tables, state: Mapping[str, np.ndarray]) -> None:
+def restore(tables: Tables, rules: Rules, state: Mapping[str, np.ndarray]) -> None:
     """Overwrite `tables`, or raise a UserError and leave them as they were."""
-    own = save(tables)
+    own = save(tables, rules)
     fits = all(name in state and np.shape(state[name]) == array.shape for name, array in own.items())
     if not fits or not np.array_equal(state["arenas"], own["arenas"]):
-        raise UserError("this saved state belongs to other arenas, or to another version of episodic-aif")
+        raise UserError(
+            "this saved state belongs to other arenas or rules, or to another version of episodic-aif"
+        )
     saved = {name: np.array(state[name], np.uint8).view(getattr(tables, name).dtype) for name in _CHANGING}
     for field in _FIXED_FIELDS:
         saved["worlds"][field] = tables.worlds[field]
@@ -42,9 +45,9 @@ def restore(tables: Tables, state: Mapping[str, np.ndarray]) -> None:
         getattr(tables, name)[:] = array
 
 
-def _fingerprint(tables: Tables) -> np.ndarray:
+def _fingerprint(tables: Tables, rules: Rules) -> np.ndarray:
     """Of what the arenas hold, whatever their files are called and however these are laid out."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(b"" if rules.name == CURRENT.name else rules.name.encode())
     for first, count in tables.worlds[["first_layout", "layouts"]].tolist():
         for layout in tables.layouts[first:][:count]:
             digest.update(tables.blackouts[layout["first_blackout"] :][: layout["blackouts"]].tobytes())

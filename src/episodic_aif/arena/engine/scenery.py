@@ -1,4 +1,4 @@
-"""Sky, fence and floor, drawn from measurements of the Unity player's frames.
+"""Sky, fence and floor, laid out from measurements of the Unity player's frames.
 
 Pixel (row, column) looks along (rays[column], -rays[row], 1) in the agent's right, up and forward. A colour
 is packed as 0xBBGGRR. The loops over columns are in float32 and free of branches, so that they vectorise.
@@ -9,29 +9,18 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from episodic_aif.arena.engine.records import ARENA_SIZE, FLOOR, Record
-from episodic_aif.arena.engine.vectors import compiled, inlined, to_local
+from episodic_aif.arena.engine.records import ARENA_SIZE, FLOOR, LOOK, Record, filled
+from episodic_aif.arena.engine.vectors import compiled, get, inlined, to_local
+from episodic_aif.arena.rule_sets import Look
+from episodic_aif.errors import UserError
 
 F: TypeAlias = np.float32
 I: TypeAlias = np.int32  # noqa: E741
-FIELD_OF_VIEW = 100.0
 
-SUN = (0.3214, 0.7660, -0.5567)  # towards a light of pitch 50 and yaw -30
-# The sky at right angles to the sun, by degrees of elevation. Measured from 10 to 50; extended beyond.
-SKY_ELEVATIONS = (0, 5, 10, 14, 19, 25, 32, 40, 50, 90)
-SKY_COLOURS = (
-    *((180, 205, 214), (172, 200, 218), (154, 185, 213), (141, 171, 205), (125, 155, 193)),
-    *((113, 142, 181), (105, 132, 171), (95, 120, 159), (88, 112, 150), (78, 100, 137)),
-)
-GROUND = (107, 99, 94)  # below the horizon, outside the fence
-
-FENCE, FENCE_BY_X, FENCE_BY_Z = (168.0, 188.8, 206.0), (0.5, 1.0, 2.5), (-3.5, -5.5, -8.5)  # by its normal
 PLANK_HEIGHT, PLANK_SETBACK, PLANK_PITCH, PLANK_GAP, GAP_SHADE = 5.9, 0.4, 1.04, 0.16, 0.135
 POST_HEIGHT, POST_FROM, POST_TO, CORNER_POST = 7.1, 5.8, 8.0, 19.3  # measured from the middle of a side
 RAILS_MIDDLE, RAILS_APART, RAIL_WIDTH, RAIL_SHADE = 2.825, 3.65, 0.14, 0.11  # the two rails' shadows
-
-TILE, JOINT, TILE_TONES = (131, 125, 98), (97, 83, 48), 16
-TILE_LENGTH, TILE_WIDTH, JOINT_WIDTH, TILE_CORNER = 1.07, 0.7, 0.018, (29.45, 20.0)
+TILE_CORNER = (29.45, 20.0)
 
 # The rows of `Canvas.columns`: a column's ray on the floor plan, and the fence that it meets.
 DX, DZ, DEPTH, TOP, HALF_RAIL, PLANK_COLOUR, RAIL_COLOUR = range(7)
@@ -46,16 +35,23 @@ class Canvas(NamedTuple):
     nearness: np.ndarray  # float32 [H, W]: 1 / depth
     columns: np.ndarray  # float32 [7, W]
     borders: np.ndarray  # float64 [6, 3]: the lines that bound one face on the screen
+    look: np.ndarray  # LOOK [1]
 
 
-def new_canvas(resolution: int) -> Canvas:
-    rays = ((np.arange(resolution) + 0.5) * 2 / resolution - 1) * math.tan(math.radians(FIELD_OF_VIEW / 2))
+def new_canvas(resolution: int, field_of_view: float, look: Look) -> Canvas:
+    if not 0 < field_of_view < 180:
+        raise UserError(f"the field of view must be between 0 and 180 degrees, not {field_of_view}")
+    rays = ((np.arange(resolution) + 0.5) * 2 / resolution - 1) * math.tan(math.radians(field_of_view / 2))
     right, up = np.meshgrid(rays, -rays)
     elevation = np.degrees(np.arctan2(up, np.hypot(right, 1)))
+    spaced = len(look.sky_elevations) == len(look.sky)
+    elevations = look.sky_elevations if spaced else np.linspace(0, 90, len(look.sky))
     sky = [
-        np.where(up < 0, ground, np.interp(elevation, SKY_ELEVATIONS, channel))
-        for ground, channel in zip(GROUND, zip(*SKY_COLOURS, strict=True), strict=True)
+        np.where(up < 0, ground, np.interp(elevation, elevations, channel)).clip(0, 255)
+        for ground, channel in zip(look.ground, zip(*look.sky, strict=True), strict=True)
     ]
+    # The tones are added to a packed colour, so they must not carry from one channel into the next.
+    tile, joint = np.clip([look.tile, look.joint], look.tile_tones / 2, 255 - look.tile_tones / 2)
     return Canvas(
         rays.astype(F),
         np.stack([*np.add(sky, 0.5), 1 / (1 + right**2 + up**2)], axis=1).astype(F),
@@ -63,6 +59,7 @@ def new_canvas(resolution: int) -> Canvas:
         np.zeros((resolution, resolution), F),
         np.zeros((7, resolution), F),
         np.zeros((6, 3)),
+        filled(LOOK, **vars(look) | {"tile": tile, "joint": joint}).reshape(1),
     )
 
 
@@ -70,6 +67,17 @@ def new_canvas(resolution: int) -> Canvas:
 def pack(red: F, green: F, blue: F) -> np.int32:
     """Each channel is from 0 to under 256, and is rounded down."""
     return np.int32(np.int32(red) | np.int32(green) << 8 | np.int32(blue) << 16)
+
+
+@inlined
+def clip(channel: F) -> F:
+    return min(max(channel, F(0)), F(255))
+
+
+@inlined
+def singles(array: np.ndarray) -> tuple[F, F, F]:
+    """Read before a loop, since the compiler cannot know that the loop's writes leave them alone."""
+    return F(array[0]), F(array[1]), F(array[2])
 
 
 @inlined
@@ -84,7 +92,9 @@ def _is_post(offset: F) -> np.bool_:
 
 
 @compiled
-def _survey_fence(agent: Record, rays: np.ndarray, columns: np.ndarray) -> None:
+def _survey_fence(agent: Record, look: Record, rays: np.ndarray, columns: np.ndarray) -> None:
+    fence, by_x, by_z = singles(look.fence), singles(look.fence_by_x), singles(look.fence_by_z)
+    gap_shade, rail_shade = F(GAP_SHADE * look.fence_lines), F(RAIL_SHADE * RAIL_WIDTH * look.fence_lines)
     half, pixel = F(ARENA_SIZE / 2), rays[1] - rays[0]
     x, z = F(agent.position[0]) - half, F(agent.position[2]) - half
     sine, cosine = F(agent.axes[2, 0]), F(agent.axes[2, 2])
@@ -105,12 +115,12 @@ def _survey_fence(agent: Record, rays: np.ndarray, columns: np.ndarray) -> None:
         planks = (start + depth * sideways) * F(1 / PLANK_PITCH) + F(0.5)
         to_gap = abs(planks - np.floor(planks) - F(0.5)) * F(PLANK_PITCH)
         covered = min(max((width + F(PLANK_GAP)) * F(0.5) - to_gap, F(0)), width, F(PLANK_GAP))
-        shade = F(1) if post else F(1) - F(GAP_SHADE) * covered / width
-        red = shade * (F(FENCE[0]) + facing_x * F(FENCE_BY_X[0]) + facing_z * F(FENCE_BY_Z[0]))
-        green = shade * (F(FENCE[1]) + facing_x * F(FENCE_BY_X[1]) + facing_z * F(FENCE_BY_Z[1]))
-        blue = shade * (F(FENCE[2]) + facing_x * F(FENCE_BY_X[2]) + facing_z * F(FENCE_BY_Z[2]))
+        shade = F(1) if post else F(1) - gap_shade * covered / width
+        red = clip(shade * (fence[0] + facing_x * by_x[0] + facing_z * by_z[0]))
+        green = clip(shade * (fence[1] + facing_x * by_x[1] + facing_z * by_z[1]))
+        blue = clip(shade * (fence[2] + facing_x * by_x[2] + facing_z * by_z[2]))
         width = max(F(RAIL_WIDTH), depth * pixel)
-        shade = F(1) if post else F(1) - F(RAIL_SHADE * RAIL_WIDTH) / width
+        shade = F(1) if post else max(F(1) - rail_shade / width, F(0))
 
         columns[DX, column], columns[DZ, column], columns[DEPTH, column] = dx, dz, depth
         columns[TOP, column] = F(POST_HEIGHT) if post else F(PLANK_HEIGHT)
@@ -123,31 +133,34 @@ def _survey_fence(agent: Record, rays: np.ndarray, columns: np.ndarray) -> None:
 def _draw_sky(canvas: Canvas, row: int, sun_right: F, sun_rest: F) -> None:
     """Rayleigh scattering brightens the sky towards the sun and away from it."""
     rays, sky, pixels = canvas.rays, canvas.sky, canvas.pixels
+    gain, easing = F(0.45 * canvas.look[0].sun_glow), F(0.08 * canvas.look[0].sun_glow)
     for column in range(len(rays)):
         towards = sun_right * rays[column] + sun_rest
         squared = towards * towards * sky[row, 3, column]
-        glow = F(1) + squared * (F(0.45) - F(0.08) * squared)
+        glow = F(1) + squared * (gain - easing * squared)
         red, green, blue = sky[row, 0, column], sky[row, 1, column], sky[row, 2, column]
-        pixels[row, column] = pack(red * glow, green * glow, min(blue * glow, F(255)))
+        pixels[row, column] = pack(
+            min(red * glow, F(255)), min(green * glow, F(255)), min(blue * glow, F(255))
+        )
 
 
 @inlined
 def _draw_floor(canvas: Canvas, row: int, x: F, z: F, depth: F, blur: F) -> None:
     """Staggered tiles of random tone, whose detail fades as `blur`, a pixel's length on the floor, grows."""
-    columns, pixels = canvas.columns, canvas.pixels
+    columns, pixels, look = canvas.columns, canvas.pixels, canvas.look[0]
     contrast = F(1) / (F(1) + blur * blur * F(0.1))
-    joint = max(F(JOINT_WIDTH), min(blur, F(TILE_WIDTH)))
-    tones, fade = I(F(TILE_TONES) * contrast), F(JOINT_WIDTH) / joint * contrast
+    joint = max(F(look.joint_width), min(blur, F(look.tile_size[1])))
+    tones, fade = I(F(look.tile_tones) * contrast), F(look.joint_width) / joint * contrast
     darkest = F(0.5) - F(0.5) * F(tones)
-    red, green, blue = F(TILE[0]) + darkest, F(TILE[1]) + darkest, F(TILE[2]) + darkest
+    red, green, blue = F(look.tile[0]) + darkest, F(look.tile[1]) + darkest, F(look.tile[2]) + darkest
     on_tile = pack(red, green, blue)
     on_joint = pack(
-        red + fade * F(JOINT[0] - TILE[0]),
-        green + fade * F(JOINT[1] - TILE[1]),
-        blue + fade * F(JOINT[2] - TILE[2]),
+        red + fade * F(look.joint[0] - look.tile[0]),
+        green + fade * F(look.joint[1] - look.tile[1]),
+        blue + fade * F(look.joint[2] - look.tile[2]),
     )
     # Places are counted in tiles, with 16 bits after the point. Each tile starts with its joint.
-    per_x, per_z = F(65536 / TILE_LENGTH), F(65536 / TILE_WIDTH)
+    per_x, per_z = F(65536 / look.tile_size[0]), F(65536 / look.tile_size[1])
     x, z = x + joint * F(0.5) - F(TILE_CORNER[0]), z + joint * F(0.5) - F(TILE_CORNER[1])
     joint_x, joint_z, reach = I(joint * per_x), I(joint * per_z), min(depth, F(100))
     for column in range(pixels.shape[1]):
@@ -174,9 +187,9 @@ def _draw_fence(canvas: Canvas, row: int, eye: F, up: F) -> None:
 @compiled
 def draw_scenery(canvas: Canvas, agent: Record) -> None:
     rays, columns, nearness = canvas.rays, canvas.columns, canvas.nearness
-    _survey_fence(agent, rays, columns)
+    _survey_fence(agent, canvas.look[0], rays, columns)
     x, eye, z = F(agent.position[0]), F(agent.position[1]), F(agent.position[2])
-    sun = to_local(agent, SUN)
+    sun = to_local(agent, get(canvas.look[0].sun))
     # The slopes between which some column sees the fence. Most rows lie outside, and skip a layer or two.
     lowest_top, highest_top, lowest_foot = F(np.inf), F(-np.inf), F(0)
     for column in range(len(rays)):

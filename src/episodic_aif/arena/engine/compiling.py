@@ -1,0 +1,43 @@
+"""Compiling with Numba, through a cache on disk whose faults cost a recompile and nothing else."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _ForgivingCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a torn file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()  # or saving would stumble over the same index
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(sig, data)
+
+
+@overload
+def cached(function: Function, /) -> Function: ...
+@overload
+def cached(**options: Any) -> Callable[[Function], Function]: ...
+def cached(function: Any = None, /, **options: Any) -> Any:
+    """`numba.njit(cache=True)`, for a cache that may be read-only, full or torn.
+
+    The cache watches the function's own file and its closure, but not the other files whose code it calls.
+    """
+
+    def decorate(function: Any) -> Any:
+        dispatcher = numba.njit(**options)(function)
+        with contextlib.suppress(RuntimeError, OSError):  # no folder can be written to
+            dispatcher._cache = _ForgivingCache(function)
+        return dispatcher
+
+    return decorate if function is None else decorate(function)
