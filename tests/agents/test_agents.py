@@ -95,6 +95,16 @@ def test_a_wrong_preference_is_refused(saved, prefer):
         episodic_aif.load(saved, prefer=prefer)
 
 
+def test_preferences_given_as_text_are_refused():
+    with pytest.raises(UserError, match="prefer takes a dict"):
+        episodic_aif.load("pretrained", prefer="red=1")
+
+
+def test_a_training_stage_s_folder_loads_as_its_agent(tmp_path):
+    untrained(mpc.MPCSettings(), train_steps=7).save(tmp_path / "agent")
+    assert episodic_aif.load(tmp_path).train_steps == 7
+
+
 @pytest.mark.parametrize(
     ("frames", "message"),
     [

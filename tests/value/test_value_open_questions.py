@@ -8,11 +8,12 @@ from episodic_aif.agents.value.agent import ValueAgent, ValueBehaviour
 from episodic_aif.agents.value.consolidation import _evidence, _relive, consolidate
 from episodic_aif.agents.value.explorer import Explorer
 from episodic_aif.agents.value.model import ValueModel
-from episodic_aif.agents.value.model_settings import TaskCard, ValueModelSettings
+from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.agents.value.recurrence import ActionCode
-from episodic_aif.agents.value.settings import TaskSettings, ValueSettings
+from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.memory.episodic import memory_times
 from episodic_aif.memory.jumps import JumpSettings, MemoryClock
+from episodic_aif.training.task_settings import TaskCard, TaskSettings
 from episodic_aif.training.tasks import open_task
 
 torch.set_num_threads(1)

@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import digamma, gammaln
 
-from episodic_aif.agents.baselines import Follower
 from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.arena.interface import SPHERE_RGB
-from episodic_aif.evaluation.shift import Shifted
-from episodic_aif.evaluation.study_summary import curve_figure, steps_to_reach, summary
 from episodic_aif.memory.episodic import memory_times
 from episodic_aif.memory.jumps import JumpSettings, find_jumps, traced_returns
 from episodic_aif.networks.palette import Palette
@@ -121,35 +118,3 @@ def test_the_search_sees_as_far_as_its_jumps(jumps, trust, blocked, expected):
 
 def test_a_forbidden_action_is_never_best():
     assert best_action(np.array([[[-9.0], [2], [1]]]), np.array([[True, False, False]])).tolist() == [2]
-
-
-def test_the_shift_repaints_the_floor_and_moves_the_rest_by_up_to_ten():
-    frames = np.concatenate([scene(4)] * 20)
-    shifted = Shifted(Follower(), 0).shift(frames, np.ones(20, bool)).astype(int)
-    assert np.abs(shifted - frames)[:, :16].max() == 10
-    assert np.ptp(shifted[0, 16:, :, 0]) > 30
-    assert ((shifted - frames)[:, 0, 0] != (shifted - frames)[:, 0, -1]).any()
-
-
-def test_a_level_is_reached_at_the_first_of_three_points_above_it():
-    steps = np.arange(1, 8)
-    assert steps_to_reach(steps, np.array([9, 9, 1, 9, 9, 9, 1]), 5) == 4
-    assert steps_to_reach(steps, np.array([9, 9, 1, 9, 1, 9, 9]), 5) is None
-
-
-def test_the_summary_gives_the_middle_seeds_and_pairs_the_variants():
-    def result(agent, seed, reward):
-        curve = [{"train_steps": steps, "steps": 50_000, "reward": reward / 2} for steps in (10, 20, 30)]
-        suites = {"random": {"reward": reward, "green": 0}}
-        return {"agent": agent, "seed": seed, "train_steps": 30, "curve": curve, "suites": suites}
-
-    rewards, offsets = [0, 9100, 9200, 9600, 50_000], {"ppo": 0, "value-short": 0, "value-other": -50}
-    results = [
-        result(agent, seed, reward + offset)
-        for agent, offset in offsets.items()
-        for seed, reward in enumerate(rewards)
-    ]
-    assert "| 9,300 [" in summary(results)
-    assert "4 of 5 seeds do (never; 10; 10; 10; 10)" in summary(results)
-    assert "| -50 [-50, -50] | -50 [-50, -50] | worse |" in summary(results)
-    assert curve_figure(results).startswith(b"\x89PNG")

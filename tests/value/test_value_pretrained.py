@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -7,16 +9,16 @@ import torch
 from PIL import Image
 
 from episodic_aif import UserError, load
-from episodic_aif.agents.store import PRETRAINED
-from episodic_aif.agents.value.settings import TaskSettings
+from episodic_aif.agents.families import SHIPPED
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.interface import COLOURS, LEFT, RIGHT
 from episodic_aif.arena.suites import dark_arena, random_arena
 from episodic_aif.evaluation.watch import PANEL, record_episode
+from episodic_aif.training.task_settings import TaskSettings
 from episodic_aif.training.tasks import play_task
 
 torch.set_num_threads(1)
-STEPS = 5000
+STEPS, PRETRAINED = 5000, SHIPPED["pretrained"]
 
 
 def play(agent, arenas="random"):
@@ -82,6 +84,43 @@ def test_a_damaged_agent_is_refused(tmp_path):
     (folder / "value_agent.json").write_text(json.dumps(card))
     with pytest.raises(UserError, match=r"weights\.npz is damaged"):
         load(folder)
+
+
+def test_its_beliefs_explain_its_actions():
+    agent, (frames, velocity, first), recorded = load("pretrained"), start(8), []
+    for step, view in enumerate([frames] * 4 + [np.roll(frames, 1, axis=0)]):
+        action = agent.act(view, velocity, first & (step == 0))
+        recorded.append(agent.beliefs())
+        if step == 0:
+            g = sum(value for name, value in recorded[0].items() if name.startswith("G/"))
+            assert action.tolist() == g.argmin(1).tolist()
+    decided, surprise, memory = (
+        np.array([each[name] for each in recorded]) for name in ("decided", "surprise", "memory")
+    )
+    assert decided.all(1).tolist() == [True, False, True, False, True]
+    assert not surprise[[0, 1, 3]].any()
+    assert np.median(surprise[4]) > 2 * np.median(surprise[2]) > 0
+    assert memory[0].all()
+    assert np.array_equal(memory[2], surprise[2] > agent.behaviour.jumps.threshold)
+    assert memory[4].sum() > memory[2].sum()
+
+
+def test_acting_imports_nothing_that_only_training_and_reports_need():
+    program = (
+        "import sys, numpy, episodic_aif\n"
+        "episodic_aif.load('pretrained').act(numpy.zeros((1, 32, 32, 3), 'uint8'), [[0, 0, 0]], [True])\n"
+        "print(*sys.modules)"
+    )
+    imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "torch" in imported
+    assert not imported & {
+        "pytorch_lightning",
+        "mlflow",
+        "pandas",
+        "matplotlib",
+        "scipy",
+        "stable_baselines3",
+    }
 
 
 def test_watch_shows_its_mind(tmp_path):

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 import torch
 
-from episodic_aif import UserError
+from episodic_aif import UserError, load
 from episodic_aif.agents.store import check_knows_arenas
-from episodic_aif.agents.value.agent import ValueAgent
 from episodic_aif.agents.value.consolidation import Lessons
 from episodic_aif.agents.value.learner import ValueLearner, plan_rounds
-from episodic_aif.agents.value.settings import TaskSettings, ValueSettings
+from episodic_aif.agents.value.settings import ValueSettings
+from episodic_aif.training.task_settings import TaskSettings
 from episodic_aif.training.tasks import open_task, play_task
 from episodic_aif.training.trainer import fit
 
@@ -50,12 +50,12 @@ class Journal:
         pass
 
 
-def train(settings, folder, stop_at=None):
-    def validate(agent):
-        return play_task(agent.decide, settings.task, 20, 1)
+def train(settings, folder, stop_at=None, start=None, validated=True):
+    def validate(policy, train_steps):
+        return {"train_steps": train_steps, **play_task(policy, settings.task, 20, 1)}
 
     with closing(open_task(settings.task, settings.task.side_by_side, 0)) as task:
-        learner = ValueLearner(settings, task, 0, validate)
+        learner = ValueLearner(settings, task, 0, validate if validated else None, start)
         fit(learner, Journal(stop_at), folder / "last.ckpt", 0 if stop_at else 1e9, "cpu", "test")
     return learner
 
@@ -71,7 +71,7 @@ def test_rounds_cover_the_steps_and_stop_at_every_validation():
 def test_it_learns_a_gymnasium_task_and_is_the_same_once_saved(tmp_path):
     agent = train(ValueSettings(steps=700, updates_per_step=0.15, task=LAMP), tmp_path).agent()
     agent.save(tmp_path)
-    loaded = ValueAgent.load(tmp_path)
+    loaded = load(tmp_path)
     for each in (agent, loaded):
         assert play_task(each.decide, LAMP, 50, 1)["reward"] == 50
     assert np.array_equal(agent.terms, loaded.terms)
@@ -116,44 +116,54 @@ def test_a_task_that_is_always_black_trains_to_finite_weights(tmp_path, monkeypa
     assert all(weights.isfinite().all() for weights in learner.average.state_dict().values())
 
 
-def test_a_gymnasium_run_resumes_with_new_episodes(tmp_path):
+def test_a_gymnasium_run_resumes_with_new_episodes(tmp_path, monkeypatch):
     settings = ValueSettings(steps=400, batch_size=8, task=LAMP)
     with pytest.raises(InterruptedError):
         train(settings, tmp_path, stop_at=30)
-    assert train(settings, tmp_path).agent().train_steps == 400
+    saved = torch.load(tmp_path / "last.ckpt", weights_only=True)["stream"]
+    rows, taken, step = len(saved["action"]) - 1, [], Lamp.step
+    monkeypatch.setattr(Lamp, "step", lambda lamp, action: taken.append(action) or step(lamp, action))
+    stream = train(settings, tmp_path, validated=False).explorer.stream
+    assert (rows, stream.rows, len(taken)) == (25, 40, 150)
+    assert np.array_equal(stream.frames[:rows], saved["frames"][:rows])
+    changed = (stream.frames[rows] != saved["frames"][rows].numpy()).any((1, 2, 3))
+    assert changed.any()
+    assert np.array_equal(stream.truncated[rows - 1], changed)
 
 
-def test_a_folder_of_arenas_is_played_in_full(tmp_path):
-    for name in ("GoodGoal", "BadGoal"):
-        (tmp_path / f"{name}.yaml").write_text(
-            f"""!ArenaConfig
-arenas:
-  0: !Arena
-    timeLimit: 100
-    items:
-    - !Item {{name: Agent, positions: [!Vector3 {{x: 20, y: 0, z: 20}}], rotations: [0]}}
-    - !Item
-      name: {name}
-      positions: [!Vector3 {{x: 20, y: 0, z: 23}}]
-      sizes: [!Vector3 {{x: 2, y: 2, z: 2}}]
-"""
-        )
-    totals = play_task(
-        lambda frames, *_: np.zeros(len(frames), int), TaskSettings(arenas=str(tmp_path)), 100, 0
-    )
-    assert min(totals["green"], totals["red"]) > 2
+def test_it_trains_with_all_nine_actions(tmp_path):
+    settings = ValueSettings(steps=520, batch_size=8, updates_per_step=0.02, task={"actions": "full"})
+    learner = train(settings, tmp_path)
+    learner.agent().save(tmp_path)
+    agent, stream = load(tmp_path), learner.explorer.stream
+    assert (agent.actions, len(np.unique(stream.action))) == ("full", 9)
+    terms = []
+    for frames in (stream.frames[0], stream.frames[0, :, :, ::-1]):
+        agent.act(frames, np.zeros((10, 3)), np.ones(10, bool))
+        terms.append(agent.terms)
+    assert terms[1][:, [0, 2, 1, 3, 5, 4, 6, 8, 7]] == pytest.approx(terms[0], abs=1e-5)
+    assert np.abs(terms[0][:, 4] - terms[0][:, 5]).max() > 1e-4
+
+
+def test_it_carries_on_from_a_saved_agent_without_forgetting(tmp_path):
+    start = load("pretrained")
+    learner = train(ValueSettings(steps=600), tmp_path, start=start)
+    agent, known = learner.agent(), int(start.model.palette.size)
+    assert agent.train_steps == learner.curve[-1]["train_steps"] == 50_600
+    assert torch.equal(agent.model.palette.colours[:known], start.model.palette.colours[:known])
+    assert not torch.equal(agent.model.mixing, start.model.mixing)
+    assert learner.explorer.stream.outcomes[:25, :, :2].sum() >= 6  # random actions eat about one
+    assert play_task(agent.decide, TaskSettings(), 5000, 0)["reward"] > 400
 
 
 @pytest.mark.parametrize(
-    ("task", "message"),
+    ("change", "message"),
     [
-        ({"arenas": "no-such-folder"}, "cannot read"),
-        ({"gymnasium_id": "NoSuchThing-v0"}, "cannot make"),
-        ({"gymnasium_id": "Pendulum-v1"}, "discrete actions"),
-        ({"gymnasium_id": "Lamp-v0", "gymnasium_options": {"colour": 1}}, "cannot make"),
-        ({"gymnasium_id": "Lamp-v0", "gymnasium_turns": (0, 2)}, "two different actions"),
+        ({"model": {"hidden_size": 64}}, "built with model.hidden_size: 128"),
+        ({"task": {"actions": "full"}}, "has 3 actions .* this task has 9"),
+        ({"task": LAMP}, "the outcomes reward"),
     ],
 )
-def test_an_unusable_task_is_refused(task, message):
+def test_an_agent_that_cannot_fit_is_refused(tmp_path, change, message):
     with pytest.raises(UserError, match=message):
-        open_task(TaskSettings(**task), 1, 0)
+        train(ValueSettings(steps=20, **change), tmp_path, start=load("pretrained"))

@@ -8,10 +8,14 @@ from episodic_aif.arena.palette import sphere_pixels
 
 
 class RandomAgent(Agent):
+    one_stream = True
+
     def __init__(self, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
 
-    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+    def _act(
+        self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray, **_: np.ndarray
+    ) -> np.ndarray:
         return self._rng.integers(3, size=len(frames))
 
 
@@ -20,7 +24,9 @@ class Follower(Agent):
 
     AHEAD = 0.08  # frame widths to either side of the middle
 
-    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+    def _act(
+        self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray, **_: np.ndarray
+    ) -> np.ndarray:
         green, yellow, _ = sphere_pixels(frames).sum(2)  # per column, [N, W] each
         target = np.where(yellow.any(1, keepdims=True), yellow, green)
         seen = target.sum(1)

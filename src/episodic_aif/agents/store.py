@@ -1,58 +1,76 @@
-"""Getting an agent by its name or folder."""
+"""Getting an agent by its name, its folder or the user's own code."""
 
 import math
 import os
+import pkgutil
 from collections.abc import Mapping
 from numbers import Real
 from pathlib import Path
 
 from episodic_aif.agents.base import Agent
 from episodic_aif.agents.baselines import Follower, RandomAgent
+from episodic_aif.agents.families import SHIPPED, find_saved
+from episodic_aif.agents.family import Loading
+from episodic_aif.agents.own import is_own, load_own
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.errors import UserError
 
 BASELINES = ("random", "follower")
-PRETRAINED = Path(__file__).parent / "value" / "pretrained"
 
 
-def load(agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0) -> Agent:
-    """Load `pretrained`, `random`, `follower` or a saved agent's folder.
+def load(
+    agent: str | os.PathLike[str],
+    prefer: Mapping[str, float] | None = None,
+    seed: int = 0,
+    rules: str | int = "current",
+) -> Agent:
+    """Load a shipped agent, `random`, `follower`, a saved agent's folder, `FILE.py:NAME` or `module:NAME`.
 
     `prefer` gives new weights to green, yellow and red; a colour left out keeps the weight it had.
+    `rules` are those of the arenas that it will play in, for agents that carry a model of their physics.
     """
-    return load_on("cpu", agent, prefer, seed)
-
-
-def check_knows_arenas(agent: Agent) -> None:
-    if getattr(agent, "outcomes", COLOURS) != COLOURS:
-        raise UserError("this agent learned a Gymnasium environment, and cannot play in an arena")
+    return load_on("cpu", agent, prefer, seed, rules)
 
 
 def load_on(
-    device: str, agent: str | os.PathLike[str], prefer: Mapping[str, float] | None = None, seed: int = 0
+    device: str,
+    agent: str | os.PathLike[str],
+    prefer: Mapping[str, float] | None = None,
+    seed: int = 0,
+    rules: str | int = "current",
 ) -> Agent:
+    _check_preferences(prefer)
+    loaded = _open(agent, Loading(seed=seed, device=device, rules=str(rules)))
+    if prefer:
+        loaded.prefer(prefer)
+    return loaded
+
+
+def check_knows_arenas(agent: Agent) -> None:
+    if not agent.knows_arenas:
+        raise UserError("this agent learned a Gymnasium environment, and cannot play in an arena")
+
+
+def _open(agent: str | os.PathLike[str], loading: Loading) -> Agent:
+    if agent in BASELINES:
+        return RandomAgent(loading.seed) if agent == "random" else Follower()
+    if not isinstance(agent, str | os.PathLike):
+        raise UserError(f"give an agent's name or folder, not {agent!r}")
+    if isinstance(agent, str) and is_own(agent):
+        return load_own(agent, loading.seed)
+    folder = SHIPPED[agent] if isinstance(agent, str) and agent in SHIPPED else Path(agent).expanduser()
+    if not (found := find_saved(folder)):
+        raise UserError(
+            f"no agent at {folder}: give {', '.join([*SHIPPED, *BASELINES])}, a saved agent's folder, "
+            "FILE.py:NAME or module:NAME"
+        )
+    family, place = found
+    return pkgutil.resolve_name(family.load)(place, loading)
+
+
+def _check_preferences(prefer: object) -> None:
+    if not isinstance(prefer, Mapping | None):
+        raise UserError(f'prefer takes a dict such as {{"red": 1, "green": -1}}, not {prefer!r}')
     for colour, weight in (prefer or {}).items():
         if colour not in COLOURS or not isinstance(weight, Real) or not math.isfinite(weight):
             raise UserError(f"cannot prefer {colour}={weight}: give a finite number for {', '.join(COLOURS)}")
-    if agent in BASELINES:
-        if prefer:
-            raise UserError(f"{agent} has no preferences to change")
-        return RandomAgent(seed) if agent == "random" else Follower()
-
-    folder = PRETRAINED if agent == "pretrained" else Path(agent).expanduser()
-    if os.path.isfile(folder / "value_agent.json"):  # noqa: PTH113
-        from episodic_aif.agents.value.agent import ValueAgent
-
-        value_agent = ValueAgent.load(folder)
-        value_agent.prefer(prefer or {})
-        return value_agent
-    if not os.path.isfile(folder / "agent.json"):  # noqa: PTH113  (Path.is_file raises on a long name)
-        raise UserError(
-            f"no agent at {folder}: give pretrained, {', '.join(BASELINES)} or a saved agent's folder"
-        )
-    from episodic_aif.agents.thesis.agent import PlanningAgent  # the baselines need no torch
-
-    loaded = PlanningAgent.load(folder, seed, device)
-    if prefer:
-        loaded.model.prefer(prefer)
-    return loaded

@@ -1,21 +1,45 @@
 """The colours that an agent has met, and frames as counts of them."""
 
+from functools import lru_cache
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from episodic_aif.agents.value.model_settings import ValueModelSettings
+from episodic_aif.errors import UserError
+from episodic_aif.networks.palette_settings import PaletteSettings
 
 LEVELS = 32  # per channel
 FEWEST_PIXELS = 20  # of unknown colours, before the palette grows
 FRAME_PIXELS = 1024  # tallies are scaled to a frame of this many, whatever its resolution
+RARE = 0.015  # colours that are commoner than this are turned down at a network's input
+MIXING_GAIN = 5.0  # Adam's steps are of one size, so this lets the colour mixtures learn faster than the rest
 _SHADES = (np.indices((LEVELS,) * 3).reshape(3, -1).T * 8 + 3.5).astype(np.float32)  # [LEVELS^3, 3]
+
+
+def is_dark(frames: np.ndarray) -> np.ndarray:
+    """uint8 [N, H, W, 3] -> bool [N]."""
+    return np.logical_not(frames.any((1, 2, 3)))
+
+
+def mix_colours(tallies: Tensor, frequency: Tensor, mixing: Tensor) -> Tensor:
+    """A network's first layer: tallies [..., K], each colour's frequency [K], weights [K, C] -> [..., C]."""
+    gain = MIXING_GAIN * (frequency.clamp(min=RARE) / RARE).rsqrt()
+    return tallies.log1p() @ (gain[:, None] * mixing)
 
 
 def _shade(frames: np.ndarray) -> np.ndarray:
     """uint8 [..., 3] -> the row of _SHADES, int [...]."""
     level = (frames >> 3).astype(np.int16)
     return level[..., 0] << 10 | level[..., 1] << 5 | level[..., 2]
+
+
+@lru_cache(maxsize=4)
+def _cells(count: int, height: int, width: int, shape: tuple[int, int, int]) -> np.ndarray:
+    """Where each pixel's cell starts in the flattened tallies, int [B, H, W]."""
+    columns, rows, colours = shape
+    cell = np.arange(width) * columns // width * rows + (np.arange(height) * rows // height)[:, None]
+    return (cell + columns * rows * np.arange(count)[:, None, None]) * colours
 
 
 class Palette(nn.Module):
@@ -26,7 +50,7 @@ class Palette(nn.Module):
     nearest: Tensor  # the colour of each shade, [LEVELS^3]
     seen: Tensor  # pixels of each shade so far, [LEVELS^3]
 
-    def __init__(self, settings: ValueModelSettings) -> None:
+    def __init__(self, settings: PaletteSettings) -> None:
         super().__init__()
         self.settings = settings
         self.shape = (settings.columns, settings.rows, settings.palette_size)
@@ -62,9 +86,9 @@ class Palette(nn.Module):
     def tally(self, frames: np.ndarray) -> np.ndarray:
         """Pixels of each colour in each cell: uint8 [B, H, W, 3] -> float32 [B, columns, rows, K]."""
         (count, height, width, _), (columns, rows, colours) = frames.shape, self.shape
-        cell = np.arange(width) * columns // width * rows + (np.arange(height) * rows // height)[:, None]
-        cell = cell + columns * rows * np.arange(count)[:, None, None]
-        index = cell * colours + self.nearest.numpy()[_shade(frames)]
+        if height < rows or width < columns:
+            raise UserError(f"this agent needs frames of at least {columns} by {rows} pixels")
+        index = _cells(count, height, width, self.shape) + self.nearest.numpy().take(_shade(frames))
         counts = np.bincount(index.ravel(), minlength=count * columns * rows * colours)
         return counts.reshape(count, *self.shape).astype(np.float32) * (FRAME_PIXELS / (height * width))
 

@@ -1,29 +1,34 @@
-"""What `tem-value` can train on, one decision at a time: arenas, or a Gymnasium environment."""
+"""What an agent can learn by acting in, one decision at a time: arenas, or a Gymnasium environment."""
 
 import math
 from collections.abc import Callable, Mapping
 from contextlib import closing
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import gymnasium
 import numpy as np
 
-from episodic_aif.agents.value.model_settings import TaskCard
-from episodic_aif.agents.value.settings import TaskSettings
 from episodic_aif.arena import suites
 from episodic_aif.arena.backend import open_arenas
-from episodic_aif.arena.embedded import check_supported
-from episodic_aif.arena.files import arena_files, load_arena_file
+from episodic_aif.arena.files import load_arenas
 from episodic_aif.arena.interface import BASIC_ACTIONS, COLOURS, LEFT, RIGHT, Observation
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
+from episodic_aif.training.job import Job, Journal
+from episodic_aif.training.task_settings import TaskCard, TaskSettings, TaskTraining
 
 VALIDATION_STEPS_PER_COPY = 500
 MOST_COPIES = 50
+SETTLING_STEPS = 2500
 
 Policy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # frames, velocity, first -> actions
+Validate = Callable[
+    [Policy, int], dict[str, float]
+]  # a policy and its training steps -> a point of its curve
 
 
 class Consequence(NamedTuple):
@@ -74,36 +79,73 @@ def play_task(
     return {"steps": decisions * copies * settings.action_repeat, **counts, "reward": reward}
 
 
+def validator(settings: TaskTraining, job: Job, journal: Journal) -> Validate | None:
+    """Every agent's learning curve is played in the same way, and in the same arenas."""
+
+    def validate(policy: Policy, train_steps: int) -> dict[str, float]:
+        seed = derive(job.seed, "learning curve", train_steps)
+        totals = play_task(policy, settings.task, settings.validation_steps, seed, job.params.arena.player)
+        journal.log_metrics({f"validation/{name}": total for name, total in totals.items()}, train_steps)
+        return {"train_steps": train_steps, **totals}
+
+    return validate if settings.validation_steps else None
+
+
+def settling_steps(settings: TaskTraining) -> int:
+    """What an agent that carries on gathers before it learns again.
+
+    Its earlier experience was not saved, and replaying just a few new steps would overwrite what it knows.
+    """
+    return min(SETTLING_STEPS, settings.steps // 2)
+
+
 def _nothing_yet(copies: int, outcomes: int) -> Consequence:
     return Consequence(np.zeros(copies), np.zeros((copies, outcomes)), *np.zeros((2, copies), bool))
 
 
-def _arena_config(name: str, player: Path | None) -> ArenaConfig:
-    if suite := {"random": suites.random_arena, "dark": suites.dark_arena}.get(name):
-        return suite()
-    configs = [load_arena_file(file) for file in arena_files(Path(name).expanduser())]
-    if player is None:
-        for config in configs:
-            check_supported(config)
-    return ArenaConfig(tuple(arena for config in configs for arena in config.arenas), True, name)
+def playlists(config: ArenaConfig, copies: int) -> list[ArenaConfig]:
+    """What each copy plays. A file keeps its order, and a folder's files all get an early turn."""
+    sources = [arena.source for arena in config.arenas]
+    starts = [index for index, source in enumerate(sources) if not index or source != sources[index - 1]]
+    if len(starts) == 1 or config.randomize:
+        return [config] * copies
+    if len(starts) == len(sources):  # no file has an order to keep
+        return [replace(config, randomize=True)] * copies
+    turned = cache(lambda start: replace(config, arenas=config.arenas[start:] + config.arenas[:start]))
+    return [turned(starts[copy * len(starts) // copies]) for copy in range(copies)]
+
+
+def _cut(config: ArenaConfig) -> int:
+    """No cut where every arena ends by itself. Otherwise, later than any time limit."""
+    limits = [arena.time_limit for arena in config.arenas]
+    return 0 if all(limits) else max(suites.EPISODE_STEPS, 2 * math.ceil(max(limits)))
 
 
 class _ArenaTask:
     def __init__(self, settings: TaskSettings, copies: int, seed: int, player: Path | None) -> None:
+        self._actions = BASIC_ACTIONS if settings.actions == "basic" else np.arange(9)
         self.card = TaskCard(
             outcomes=COLOURS,
             preference=(1, 1, -1),
-            num_actions=len(BASIC_ACTIONS),
+            actions=settings.actions,
+            num_actions=len(self._actions),
             turns=(LEFT, RIGHT),
             resolution=settings.resolution,
             action_repeat=settings.action_repeat,
         )
+        if suite := {"random": suites.random_arena, "dark": suites.dark_arena}.get(settings.arenas):
+            config, cut = suite(), suites.EPISODE_STEPS
+        else:
+            path = Path(settings.arenas).expanduser()
+            config = load_arenas(path, recursive=settings.recursive, lenient=settings.lenient)
+            cut = _cut(config)
         self._arenas = open_arenas(
-            [_arena_config(settings.arenas, player)] * copies,
+            playlists(config, copies),
             seed=seed,
             resolution=settings.resolution,
-            max_steps=suites.EPISODE_STEPS,
+            max_steps=cut,
             player=player,
+            **({} if settings.rules == "current" else {"rules": settings.rules}),
         )
         self._see(self._arenas.reset())
 
@@ -113,7 +155,7 @@ class _ArenaTask:
     def advance(self, actions: np.ndarray) -> Consequence:
         reward, outcomes, terminated, truncated = result = _nothing_yet(len(actions), len(COLOURS))
         for _ in range(self.card.action_repeat):
-            step = self._arenas.step(BASIC_ACTIONS[actions])
+            step = self._arenas.step(self._actions[actions])
             reward += step.reward
             outcomes += step.eaten
             terminated |= step.terminated
@@ -131,13 +173,24 @@ class _ArenaTask:
         self._arenas.close()
 
 
-def _is_picture(space: gymnasium.Space) -> bool:
-    shape = space.shape or ()
-    return space.dtype == np.uint8 and len(shape) == 3 and shape[2] == 3
+def _picture_reader(space: gymnasium.Space) -> Callable[[Any], np.ndarray] | None:
+    """From an observation to uint8 [H, W, 1 or 3], if it is a picture or a dict that holds just one."""
+    if isinstance(space, gymnasium.spaces.Dict):
+        found = [(key, read) for key, part in space.items() if (read := _picture_reader(part))]
+        return (lambda observation: found[0][1](observation[found[0][0]])) if len(found) == 1 else None
+    match space.shape if space.dtype == np.uint8 else None:
+        case (_, _) | (_, _, 1 | 3):
+            return np.atleast_3d
+        case (1 | 3, _, _):
+            return lambda observation: np.moveaxis(observation, 0, 2)
+    return None
 
 
 class _GymnasiumTask:
-    """Frames are its observations if those are RGB, and else what it renders. It reports no velocity."""
+    """Frames are its observations if those are RGB, else what it renders, else any picture that it observes.
+
+    It reports no velocity.
+    """
 
     def __init__(self, name: str, settings: TaskSettings, copies: int, seed: int) -> None:
         def make(**more: Any) -> gymnasium.Env:
@@ -148,11 +201,14 @@ class _GymnasiumTask:
                 raise UserError(f"cannot make the Gymnasium environment {name}: {error}") from error
 
         with closing(make()) as sample:
-            actions, self._rendered = sample.action_space, not _is_picture(sample.observation_space)
-            if not isinstance(actions, gymnasium.spaces.Discrete) or not 2 <= actions.n <= 64:
-                raise UserError(f"{name} needs from 2 to 64 discrete actions, and has {actions}")
-            if self._rendered and "rgb_array" not in sample.metadata.get("render_modes", ()):
-                raise UserError(f"{name} neither observes nor renders RGB frames")
+            actions, space = sample.action_space, sample.observation_space
+            renders = "rgb_array" in sample.metadata.get("render_modes", ())
+        if not isinstance(actions, gymnasium.spaces.Discrete) or not 2 <= actions.n <= 64:
+            raise UserError(f"{name} needs from 2 to 64 discrete actions, and has {actions}")
+        plain = space.dtype == np.uint8 and (space.shape or ())[2:] == (3,)
+        self._read = _picture_reader(space) if plain or not renders else None
+        if not self._read and not renders:
+            raise UserError(f"{name} renders no RGB frames, and observes {space}, which is no uint8 picture")
         turns = settings.gymnasium_turns
         if turns and len(set(turns) & set(range(actions.n))) != 2:
             raise UserError(f"gymnasium_turns must be two different actions from 0 to {actions.n - 1}")
@@ -165,7 +221,7 @@ class _GymnasiumTask:
             action_repeat=settings.action_repeat,
         )
         self._first_action, self._seed, self._decisions = int(actions.start), seed, 0
-        self._copies = [make(render_mode="rgb_array") if self._rendered else make() for _ in range(copies)]
+        self._copies = [make() if self._read else make(render_mode="rgb_array") for _ in range(copies)]
         self.velocity = np.zeros((copies, 3), np.float32)
         self._restart()
 
@@ -176,7 +232,8 @@ class _GymnasiumTask:
 
     def _frame(self, copy: gymnasium.Env, observation: Any) -> np.ndarray:
         """Sampled, not blended: blending would make up colours."""
-        picture = np.asarray(copy.render() if self._rendered else observation, np.uint8)
+        picture = np.asarray(self._read(observation) if self._read else copy.render(), np.uint8)
+        picture = np.broadcast_to(picture, (*picture.shape[:2], 3))
         centres = (np.arange(self.card.resolution) + 0.5) / self.card.resolution
         return picture[(centres * picture.shape[0]).astype(int)][:, (centres * picture.shape[1]).astype(int)]
 

@@ -6,9 +6,8 @@ import signal
 import time
 import warnings
 import zipfile
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,21 +20,12 @@ from tqdm import tqdm
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.progress import progress_bar
+from episodic_aif.training.job import Journal
 from episodic_aif.training.learner import Learner
 
 REPORTS = 60  # in a run, if that leaves enough updates between them
 UPDATES_PER_REPORT = (10, 500)
 PICTURES = 4
-
-
-class Journal(Protocol):
-    """Where reports go."""
-
-    def log_metrics(self, values: Mapping[str, float], step: int) -> None: ...
-
-    def log_image(self, name: str, image: np.ndarray, step: int) -> None: ...
-
-    def flush(self) -> None: ...
 
 
 def fit(

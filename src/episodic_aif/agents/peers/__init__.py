@@ -1,1 +1,1 @@
-"""Stable-Baselines3's PPO and DQN, with `tem-value`'s senses and priors. They need the `peers` extra."""
+"""Stable-Baselines3's PPO and DQN, with `tem-value`'s senses and priors, to compare it with."""

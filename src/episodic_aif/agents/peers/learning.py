@@ -1,141 +1,157 @@
-"""Training a peer on one of `tem-value`'s tasks, and playing it like any other agent."""
+"""Training a peer with Stable-Baselines3."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable
 from typing import Any
 
-import gymnasium
-import numpy as np
-import torch
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.logger import Logger
+from torch import Tensor, nn
 
-from episodic_aif.agents.base import Agent
-from episodic_aif.agents.peers.network import ACTIONS, PeerNetwork, Readout, Senses
-from episodic_aif.agents.peers.settings import PeerSettings
-from episodic_aif.agents.value.model_settings import ValueModelSettings
+from episodic_aif.agents.peers.agent import Peer, PeerCard
+from episodic_aif.agents.peers.copies import Copies
+from episodic_aif.agents.peers.network import PeerNetwork
+from episodic_aif.agents.peers.settings import DQNSettings, PeerSettings, PPOSettings
+from episodic_aif.errors import UserError
 from episodic_aif.networks.palette import Palette
-from episodic_aif.training.tasks import Task
+from episodic_aif.progress import progress_bar
+from episodic_aif.training.task_settings import check_same_shape
+from episodic_aif.training.tasks import Task, Validate, settling_steps
 
-PALETTE_EVERY = 25  # decisions
-
-
-class Peer(Agent):
-    def __init__(self, model: PPO | DQN, settings: PeerSettings, palette: Palette, seed: int) -> None:
-        self.model, self.settings, self.senses = model, settings, Senses(settings, palette)
-        self.train_steps = model.num_timesteps * settings.task.action_repeat
-        self._rng, self._clock, self._restarted = np.random.default_rng(seed), 0, np.zeros(0, bool)
-
-    @torch.no_grad()
-    def decide(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
-        observations = torch.from_numpy(self.senses.observe(frames, velocity, first)).float()
-        owner = self.model.policy.q_net if isinstance(self.model, DQN) else self.model.policy
-        scores = owner.features_extractor(observations)[:, :ACTIONS].numpy()
-        noise = 0 if self.settings.greedy else self._rng.gumbel(size=scores.shape)
-        return self.senses.carry_out((scores + noise).argmax(1))
-
-    def _act(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
-        if first.all():
-            self._clock, self._restarted = 0, first.copy()
-        self._restarted |= first
-        if self._clock % self.settings.task.action_repeat == 0:
-            self.decide(frames, velocity, self._restarted)
-            self._restarted[:] = False
-        self._clock += 1
-        return self.senses.action.copy()
-
-
-class _Copies(VecEnv):
-    """A task as Stable-Baselines3 sees it. The palette learns from the frames on the way."""
-
-    render_mode = None
-
-    def __init__(self, task: Task, settings: PeerSettings) -> None:
-        self.task, self.palette = task, Palette(ValueModelSettings())
-        self.senses, self._frames = Senses(settings, self.palette), [task.frames.copy()]
-        self.frequency = torch.zeros(len(self.palette.colours))
-        self._learn_colours()
-        space = gymnasium.spaces.Box(0, 255, self.reset().shape[1:], np.uint8)
-        super().__init__(len(task.frames), space, gymnasium.spaces.Discrete(ACTIONS))
-
-    def _learn_colours(self) -> None:
-        self.palette.learn(np.concatenate(self._frames))
-        self.frequency.copy_(self.palette.frequency())
-        self._frames.clear()
-
-    def reset(self) -> np.ndarray:
-        first = np.ones(len(self.task.frames), bool)
-        self._observations = self.senses.observe(self.task.frames, self.task.velocity, first)
-        return self._observations
-
-    def step_async(self, actions: np.ndarray) -> None:
-        self._result = self.task.advance(self.senses.carry_out(actions))
-
-    def step_wait(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[dict[str, Any]]]:
-        reward, _, terminated, truncated = self._result
-        ended = terminated | truncated
-        done = ended & ~(terminated & self.senses.settings.task.endless)
-        # An episode that is cut short is valued from its last decision's senses.
-        infos = [
-            {"terminal_observation": last, "TimeLimit.truncated": cut} if end else {}
-            for last, end, cut in zip(self._observations, done, truncated & ~terminated, strict=True)
-        ]
-        self._frames.append(self.task.frames.copy())
-        if len(self._frames) == PALETTE_EVERY:
-            self._learn_colours()
-        self._observations = self.senses.observe(self.task.frames, self.task.velocity, ended)
-        return self._observations, reward.astype(np.float32), done, infos
-
-    def close(self) -> None:
-        self.task.close()
-
-    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self, attr_name)] * self.num_envs
-
-    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
-
-    def env_method(self, method_name: str, *arguments: Any, indices: Any = None, **more: Any) -> list[Any]:
-        return [getattr(self, method_name)(*arguments, **more)] * self.num_envs
-
-    def env_is_wrapped(self, wrapper_class: type[gymnasium.Wrapper], indices: Any = None) -> list[bool]:
-        return [False] * self.num_envs
-
-
-def _build(settings: PeerSettings, copies: _Copies, seed: int) -> PPO | DQN:
-    network = {"settings": settings, "palette": copies.palette, "frequency": copies.frequency}
-    policy = {
-        "features_extractor_class": PeerNetwork,
-        "features_extractor_kwargs": network,
-        "net_arch": [],
-        "optimizer_kwargs": {"fused": True},
-    }
-    options: dict[str, Any] = settings.options | {"seed": seed % 2**32, "device": "cpu"}
-    if settings.algorithm == "ppo":
-        ppo = PPO("MlpPolicy", copies, policy_kwargs=policy | {"ortho_init": False}, **options)
-        ppo.policy.add_module("action_net", Readout(lambda logits, _: logits))
-        ppo.policy.add_module("value_net", Readout(lambda _, value: value))
-        return ppo
-    decisions = settings.steps // settings.task.action_repeat
-    # The class takes the length of exploration as a share of the run, which would tie it to the budget.
-    options["exploration_fraction"] = options.pop("exploration_steps", settings.steps / 10) / settings.steps
-    dqn = DQN("MlpPolicy", copies, buffer_size=decisions, policy_kwargs=policy, **options)
-    for owner in (dqn.q_net, dqn.q_net_target):  # a duelling head, like `tem-value`'s
-        owner.add_module("q_net", Readout(lambda gain, value: value + gain - gain.mean(1, keepdim=True)))
-    return dqn
+LAST_RANDOM_SHARE = 0.05  # of DQN's actions
 
 
 def train_peer(
-    settings: PeerSettings, task: Task, seed: int, validate: Callable[[Peer], Mapping[str, float]]
+    settings: PPOSettings | DQNSettings,
+    task: Task,
+    seed: int,
+    validate: Validate | None = None,
+    start: Peer | None = None,
+    label: str = "peer",
 ) -> tuple[Peer, list[dict[str, float]]]:
-    """The last peer, and its learning curve."""
-    copies = _Copies(task, settings)
-    model, curve = _build(settings, copies, seed), list[dict[str, float]]()
+    """The last peer, and its learning curve. With `start`, it carries on from that one."""
+    card = PeerCard(
+        algorithm="ppo" if isinstance(settings, PPOSettings) else "dqn",
+        task=task.card,
+        shape=settings.shape(),
+        forbid_reversal=settings.forbid_reversal,
+        greedy=isinstance(settings, DQNSettings) or settings.greedy,
+    )
+    palette, earlier = Palette(settings.palette), start.train_steps if start else 0
+    if start:
+        _check_fits(start.card, card)
+        palette.load_state_dict(start.palette.state_dict())
+    copies = Copies(task, settings, palette)
+    common = _common_options(settings, copies, seed, start)
+    model = _ppo(settings, common) if isinstance(settings, PPOSettings) else _dqn(settings, common, earlier)
+    model.set_logger(Logger(None, []))  # its own would make a temporary folder for each run
+    # The network has one mode, and switching it at every decision would take a twelfth of DQN's time.
+    model.policy.set_training_mode = lambda mode: None  # type: ignore[method-assign]
+    network = (model.q_net if isinstance(model, DQN) else model.policy).features_extractor
+    repeat, curve = settings.task.action_repeat, list[dict[str, float]]()
+
+    def peer() -> Peer:
+        assert isinstance(network, PeerNetwork)
+        if not all(weights.isfinite().all() for weights in network.parameters()):
+            raise UserError(f"{card.algorithm}'s weights became NaN: lower its learning_rate")
+        trained = card.model_copy(update={"train_steps": earlier + model.num_timesteps * repeat})
+        return Peer(trained, palette, network, seed)
+
+    def add_to_curve() -> None:
+        if validate:
+            agent = peer()
+            curve.append(validate(agent.decide, agent.train_steps))
 
     def after_each_decision(*_: Any) -> bool:
-        steps = model.num_timesteps * settings.task.action_repeat
-        if settings.validation_steps and steps >= (len(curve) + 1) * settings.validate_every:
-            curve.append({"train_steps": steps, **validate(Peer(model, settings, copies.palette, seed))})
-        return steps < settings.steps
+        steps = model.num_timesteps * repeat
+        bar.update(min(steps, settings.steps) - bar.n)
+        if (len(curve) + 1) * settings.validate_every <= steps < settings.steps:
+            add_to_curve()
+        if isinstance(model, PPO):  # a rollout that the budget cuts short teaches nothing
+            return steps < settings.steps or model.num_timesteps % (model.n_steps * model.n_envs) == 0
+        if start and isinstance(settings, DQNSettings):
+            model.gradient_steps = settings.gradient_steps * (steps >= settling_steps(settings))
+        return True
 
-    model.learn(settings.steps // settings.task.action_repeat, after_each_decision)
-    return Peer(model, settings, copies.palette, seed), curve
+    with progress_bar(label, settings.steps, "step") as bar:
+        model.learn(math.ceil(settings.steps / repeat), after_each_decision, log_interval=None)  # type: ignore[arg-type]
+    add_to_curve()
+    return peer(), curve
+
+
+def _check_fits(saved: PeerCard, wanted: PeerCard) -> None:
+    if saved.algorithm != wanted.algorithm:
+        raise UserError(f"{wanted.algorithm} cannot start from an agent that {saved.algorithm} trained")
+    saved.task.check_fits(wanted.task)
+    check_same_shape(saved.shape, wanted.shape)
+    if saved.shape.view == "pixels" and saved.task.resolution != wanted.task.resolution:
+        raise UserError(f"the agent in start_from needs task.resolution: {saved.task.resolution}")
+
+
+def _common_options(settings: PeerSettings, copies: Copies, seed: int, start: Peer | None) -> dict[str, Any]:
+    def network(_space: Any) -> PeerNetwork:
+        made = PeerNetwork(settings, copies.task.card, copies.frequency)
+        if start:
+            made.load_state_dict(start.network.state_dict())
+        return made
+
+    policy = {"features_extractor_class": network, "net_arch": [], "optimizer_kwargs": {"fused": True}}
+    return {
+        "policy": "MlpPolicy",
+        "env": copies,
+        "seed": seed % 2**32,
+        "device": "cpu",
+        "policy_kwargs": policy,
+    }
+
+
+def _ppo(settings: PPOSettings, common: dict[str, Any]) -> PPO:
+    common["policy_kwargs"]["ortho_init"] = False
+    ppo = PPO(
+        learning_rate=settings.learning_rate,
+        gamma=settings.discount,
+        n_steps=settings.rollout,
+        batch_size=max(2, math.ceil(settings.rollout * settings.task.side_by_side / settings.minibatches)),
+        n_epochs=settings.epochs,
+        ent_coef=settings.entropy_weight,
+        gae_lambda=settings.trace,
+        clip_range=settings.clip_range,
+        **common,
+    )
+    ppo.policy.add_module("action_net", _Readout(lambda logits, _: logits))
+    ppo.policy.add_module("value_net", _Readout(lambda _, value: value))
+    return ppo
+
+
+def _dqn(settings: DQNSettings, common: dict[str, Any], earlier: int) -> DQN:
+    """Exploration takes up where it was after `earlier` steps."""
+    left = max(1, settings.exploration_steps - earlier)
+    dqn = DQN(
+        learning_rate=settings.learning_rate,
+        gamma=settings.discount,
+        n_steps=settings.return_decisions,
+        train_freq=1,
+        gradient_steps=settings.gradient_steps,
+        batch_size=settings.batch_size,
+        target_update_interval=settings.target_every,
+        learning_starts=0 if earlier else settings.first_decisions,
+        buffer_size=math.ceil(settings.steps / settings.task.action_repeat),
+        exploration_fraction=left / settings.steps,
+        exploration_initial_eps=1 - (1 - LAST_RANDOM_SHARE) * min(1, earlier / settings.exploration_steps),
+        exploration_final_eps=LAST_RANDOM_SHARE,
+        **common,
+    )
+    for owner in (dqn.q_net, dqn.q_net_target):  # a duelling head, like `tem-value`'s
+        owner.add_module("q_net", _Readout(lambda gain, value: value + gain - gain.mean(1, keepdim=True)))
+    return dqn
+
+
+class _Readout(nn.Module):
+    """Stands in for one of Stable-Baselines3's own heads, which would break the mirror symmetry."""
+
+    def __init__(self, read: Callable[[Tensor, Tensor], Tensor]) -> None:
+        super().__init__()
+        self.read = read
+
+    def forward(self, outputs: Tensor) -> Tensor:
+        return self.read(outputs[:, :-1], outputs[:, -1:])

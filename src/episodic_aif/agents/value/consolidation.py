@@ -1,7 +1,7 @@
 """Between two spells of acting, all experience is relived under the current model, and lessons are drawn.
 
 That gives every decision a fresh surprise, jump, return and priority, so no target or priority is ever stale.
-Axes: T decisions, N copies, and those of `value_model`.
+Axes: T decisions, N copies, and those of model.py.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from episodic_aif.agents.value.agent import MIRRORED_VELOCITY
 from episodic_aif.agents.value.model import ValueModel
 from episodic_aif.agents.value.recall import Recalled, recall
 from episodic_aif.agents.value.settings import ValueSettings
@@ -18,6 +17,7 @@ from episodic_aif.agents.value.stream import Stream
 from episodic_aif.memory.jumps import find_jumps, traced_returns
 from episodic_aif.memory.sum_tree import SumTree
 from episodic_aif.networks.gaussian import Gaussian
+from episodic_aif.networks.layers import MIRRORED_VELOCITY
 from episodic_aif.planning.jump_search import best_action
 
 # Advantage learning (Bellemare et al. 2016), since neighbouring turns differ by less than the noise.

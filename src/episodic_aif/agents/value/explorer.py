@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from episodic_aif.agents.value.agent import ValueAgent, is_dark
+from episodic_aif.agents.value.agent import ValueAgent
 from episodic_aif.agents.value.settings import ExplorationSettings
 from episodic_aif.agents.value.stream import Stream
+from episodic_aif.networks.palette import is_dark
 from episodic_aif.training.tasks import Task
 
 LONGEST_HOLD = 6  # decisions for which a random action lasts, so that it gets somewhere
@@ -33,7 +34,8 @@ class Explorer:
 
     @property
     def steps(self) -> int:
-        return self.stream.rows * len(self._first) * self.task.card.action_repeat
+        """With those of the agent that it started from."""
+        return self.agent.train_steps + self.stream.rows * len(self._first) * self.task.card.action_repeat
 
     def evidence_weights(self) -> np.ndarray:
         """Of each policy, [P, E]."""
@@ -41,7 +43,7 @@ class Explorer:
         return np.hstack([self.model.policies, information], dtype=np.float32)
 
     def act_until(self, rows: int) -> dict[str, float]:
-        """Lengthen the stream, and return the outcomes met per 1,000 steps. The first round is all random."""
+        """Lengthen the stream, and return the outcomes met per 1,000 steps. A novice acts at random."""
         stream, start, steps_before = self.stream, self.stream.rows, self.steps
         fresh = max(0.0, 1 - self.steps / self.settings.fading_steps)
         curiosity = max(LASTING_CURIOSITY, fresh)
@@ -49,7 +51,7 @@ class Explorer:
             curiosity * self.settings.state_information_weight,
             curiosity * self.settings.parameter_information_weight,
         )
-        share = self.settings.random_share * max(LASTING_RANDOMNESS, fresh) if start else 1.0
+        share = self.settings.random_share * max(LASTING_RANDOMNESS, fresh) if steps_before else 1.0
         for row in range(start, rows):
             stream.action[row] = self._choose(share)
             _, *consequence = self.task.advance(stream.action[row])

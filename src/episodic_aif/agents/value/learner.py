@@ -2,11 +2,11 @@
 
 import copy
 import math
-from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from episodic_aif.agents.value.agent import ValueAgent, ValueBehaviour
 from episodic_aif.agents.value.consolidation import Lessons, consolidate
@@ -15,7 +15,8 @@ from episodic_aif.agents.value.model import ValueModel
 from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.training.learner import Learner, NetworkModule
-from episodic_aif.training.tasks import Task
+from episodic_aif.training.task_settings import check_same_shape
+from episodic_aif.training.tasks import Task, Validate, settling_steps
 
 FIRST_ROUND, SHORTEST_ROUND = 25, 5  # decisions in each copy
 ROUND_GROWTH = 25  # a round adds this fraction of the stream, so that reliving it has a steady cost per step
@@ -31,16 +32,15 @@ LOSS_WEIGHTS = {
 }
 LIKELIHOOD_PRECISION = 4.0
 
-Validate = Callable[[ValueAgent], Mapping[str, float]]
 
-
-def plan_rounds(settings: ValueSettings) -> dict[int, tuple[int, int, bool]]:
+def plan_rounds(settings: ValueSettings, carrying_on: bool = False) -> dict[int, tuple[int, int, bool]]:
     """By the update that opens each round: the rows it acts up to, its updates, and if it is validated."""
     row_steps = settings.task.side_by_side * settings.task.action_repeat
     total, every = (math.ceil(steps / row_steps) for steps in (settings.steps, settings.validate_every))
+    first = max(FIRST_ROUND, settling_steps(settings) // row_steps * carrying_on)
     rounds, rows, done = {}, 0, 0
     while rows < total:
-        length = max(SHORTEST_ROUND, rows // ROUND_GROWTH) if rows else FIRST_ROUND
+        length = max(SHORTEST_ROUND, rows // ROUND_GROWTH) if rows else first
         end = min(rows + length, (rows // every + 1) * every, total)
         updates = max(1, round((end - rows) * row_steps * settings.updates_per_step))
         rounds[done] = (end, updates, end % every == 0 or end == total)
@@ -51,11 +51,22 @@ def plan_rounds(settings: ValueSettings) -> dict[int, tuple[int, int, bool]]:
 class ValueLearner(Learner):
     """A running average of the weights acts, sets the targets, and is the agent that is kept."""
 
-    def __init__(self, settings: ValueSettings, task: Task, seed: int, validate: Validate | None) -> None:
-        self.rounds = plan_rounds(settings)
+    def __init__(
+        self,
+        settings: ValueSettings,
+        task: Task,
+        seed: int,
+        validate: Validate | None,
+        start: ValueAgent | None = None,
+    ) -> None:
+        self.rounds = plan_rounds(settings, start is not None)
         super().__init__(sum(updates for _, updates, _ in self.rounds.values()), seed)
         self.settings, self.validate = settings, validate
         model = ValueModel(settings.model, task.card, seed)
+        if start:
+            start.model.task.check_fits(task.card)
+            check_same_shape(start.model.settings, settings.model, "model.")
+            model.load_state_dict(start.model.state_dict())
         self.learning = NetworkModule(model, settings.learning_rate)
         self.average = copy.deepcopy(model, {id(model.palette): model.palette}).requires_grad_(False)
         behaviour = ValueBehaviour(
@@ -63,7 +74,9 @@ class ValueLearner(Learner):
             jumps=settings.jumps,
             mirror=settings.mirror,
             imagine_in_the_dark=settings.imagine_in_the_dark,
+            train_steps=start.train_steps if start else 0,
         )
+        self._earlier_updates = behaviour.train_steps * settings.updates_per_step
         rows = self.rounds[max(self.rounds)][0]
         self.explorer = Explorer(
             ValueAgent(self.average, behaviour), task, rows, settings.exploration, self.rng
@@ -147,12 +160,13 @@ class ValueLearner(Learner):
         super().training_step(_batch)
         _, updates, validated = self.rounds[self._opened]
         if self.done % AVERAGE_EVERY == 0:
-            span = max(SHORTEST_AVERAGE, self.done / ROUND_GROWTH)  # about one round
-            with torch.no_grad():
-                for mean, latest in zip(self.average.parameters(), self.model.parameters(), strict=True):
-                    mean.lerp_(latest, AVERAGE_EVERY / span)
+            span = max(
+                SHORTEST_AVERAGE, (self._earlier_updates + self.done) / ROUND_GROWTH
+            )  # about one round
+            blend = get_ema_multi_avg_fn(1 - AVERAGE_EVERY / span)
+            blend(list(self.average.parameters()), list(self.model.parameters()), None)
         if self.validate and validated and self.done == self._opened + updates:
-            self.curve.append({"train_steps": self.explorer.steps, **self.validate(self.agent())})
+            self.curve.append(self.validate(self.agent().decide, self.explorer.steps))
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)

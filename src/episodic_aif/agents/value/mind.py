@@ -6,60 +6,56 @@ import numpy as np
 import torch
 from PIL import Image, ImageDraw
 
-from episodic_aif.agents.value.agent import ValueAgent, is_dark
-from episodic_aif.arena.interface import BASIC_ACTION_NAMES, FORWARD, LEFT, RIGHT, SPHERE_RGB
+from episodic_aif.agents.value.agent import ValueAgent
+from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT, SPHERE_RGB
 from episodic_aif.arena.plan import INK
 from episodic_aif.arena.plan_sheet import lettering
-from episodic_aif.networks.gaussian import Gaussian
 
 TERM_NAMES = ("green", "yellow", "red", "information")
 TERM_COLOURS = [tuple(int(0.85 * channel) for channel in colour) for colour in SPHERE_RGB] + [(0, 114, 178)]
 MEMORY, FAINT = (213, 94, 0), (190, 190, 190)
 SHOWN_DECISIONS = 60
 MARGIN = 10
+FULL_NAMES = (
+    ("left", "wait", "right"),
+    ("forward, left", "forward", "forward, right"),
+    ("back, left", "back", "back, right"),
+)
 
 
 class Thought(NamedTuple):
-    action: int
-    imagined: np.ndarray  # after a jump of each action, uint8 [A, H, W, 3]
-    terms: np.ndarray  # of G, [A, 4]
+    """Of the three actions that are shown, from left to right."""
+
+    names: tuple[str, ...]
+    taken: int
+    imagined: np.ndarray  # after a jump of each, uint8 [3, H, W, 3]
+    terms: np.ndarray  # of G, [3, 4]
     surprise: float
-    remembered: bool  # a jump ended here on surprise
+    remembered: bool
 
 
-class MindReader:
-    """Follows an agent through one episode in one arena."""
-
+class MindPanel:
     def __init__(self, agent: ValueAgent) -> None:
         self.agent, self.thoughts = agent, list[Thought]()
-        self._steps = self._held = 0
-        self._expected: Gaussian | None = None
 
     @torch.no_grad()
-    def read(self, frame: np.ndarray) -> None:
-        """Call it at every step, once the agent has acted on this frame."""
+    def note(self) -> None:
         agent, model = self.agent, self.agent.model
-        self._steps += 1
-        if (self._steps - 1) % model.task.action_repeat:
+        if not agent.decided:
             return
-        surprise, action = 0.0, int(agent.action[0])
-        if self._expected is not None and not is_dark(frame[None])[0]:
-            surprise = (
-                model.encode(torch.from_numpy(model.palette.tally(frame[None]))).kl(self._expected).item()
-            )
-        remembered = bool(self._held and agent.behaviour.jumps.ends(np.array(surprise), self._held))
-        self._held = (
-            1 if remembered or not self.thoughts or self.thoughts[-1].action != action else self._held + 1
+        action, shown, names = int(agent.action[0]), [LEFT, FORWARD, RIGHT], ("left", "forward", "right")
+        if agent.actions == "full":  # the three that share the move that it chose
+            shown = [action // 3 * 3 + turn for turn in (2, 0, 1)]
+            names = FULL_NAMES[action // 3]
+        belief = torch.tensor(agent.belief[:1]).expand(3, -1)
+        imagined = model.picture(model.predict(belief, torch.tensor(shown), torch.ones(3)).state.mean, 32)
+        terms = np.column_stack([agent.terms[0, shown, :-2], agent.terms[0, shown, -2:].sum(1)])
+        self.thoughts.append(
+            Thought(names, shown.index(action), imagined, terms, agent.surprise[0], agent.remembered[0])
         )
 
-        belief, actions = torch.tensor(agent.belief[:1]), torch.arange(model.task.num_actions)
-        self._expected = model.step(belief, actions[[action]])
-        jumped = model.predict(belief.expand(len(actions), -1), actions, torch.ones(len(actions))).state.mean
-        terms = np.column_stack([agent.terms[0, :, :-2], agent.terms[0, :, -2:].sum(1)])
-        self.thoughts.append(Thought(action, model.picture(jumped, 32), terms, surprise, remembered))
-
     def draw(self, step: int, width: int, height: int) -> Image.Image:
-        latest = min(step // self.agent.model.task.action_repeat, len(self.thoughts) - 1)
+        latest = min(step // self.agent.action_repeat, len(self.thoughts) - 1)
         panel = Image.new("RGB", (width, height), "white")
         draw, font = ImageDraw.Draw(panel), lettering(11)
         titles = {
@@ -71,20 +67,20 @@ class MindReader:
             draw.text((MARGIN, top), title, INK, lettering(12))
         column, thought = (width - MARGIN) // 3, self.thoughts[latest]
         largest = max(1e-6, *(np.abs(each.terms).max() for each in self.thoughts))
-        for place, action in enumerate((LEFT, FORWARD, RIGHT)):
+        for place, name in enumerate(thought.names):
             left, side = MARGIN + place * column, column - MARGIN
             panel.paste(
-                Image.fromarray(thought.imagined[action]).resize((side, 76), Image.Resampling.NEAREST),
+                Image.fromarray(thought.imagined[place]).resize((side, 76), Image.Resampling.NEAREST),
                 (left, 22),
             )
-            if action == thought.action:
+            if place == thought.taken:
                 draw.rectangle((left - 2, 20, left + side + 1, 99), outline=INK, width=2)
-            draw.text((left + side / 2, 108), BASIC_ACTION_NAMES[action], INK, font, "mm")
-            for index, (term, colour) in enumerate(zip(thought.terms[action], TERM_COLOURS, strict=True)):
+            draw.text((left + side / 2, 108), name, INK, font, "mm")
+            for index, (term, colour) in enumerate(zip(thought.terms[place], TERM_COLOURS, strict=True)):
                 x, ends = left + index * side // 4, sorted((168, 168 - 54 * min(term / largest, 0.5)))
                 draw.rectangle((x, ends[0], x + side // 4 - 3, ends[1]), colour)
             draw.line((left, 168, left + side, 168), FAINT)
-            draw.text((left + side / 2, 230), f"G = {thought.terms[action].sum():+.2f}", INK, font, "mm")
+            draw.text((left + side / 2, 230), f"G = {thought.terms[place].sum():+.2f}", INK, font, "mm")
         x = MARGIN
         for name, colour in zip(TERM_NAMES, TERM_COLOURS, strict=True):
             draw.rectangle((x, 241, x + 8, 249), colour)

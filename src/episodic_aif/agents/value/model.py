@@ -11,16 +11,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from episodic_aif.agents.value.model_settings import TaskCard, ValueModelSettings
+from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.agents.value.recurrence import ActionCode, Context
 from episodic_aif.networks.gaussian import Gaussian
-from episodic_aif.networks.palette import Palette
+from episodic_aif.networks.layers import TYPICAL_SPEED, hidden_layer, perceptron
+from episodic_aif.networks.palette import Palette, mix_colours
+from episodic_aif.training.task_settings import TaskCard
 
 INFORMATION_TERMS = ("state information", "parameter information")
-TYPICAL_SPEED = 10.0
 CONTEXT_SIZE = 32
-RARE = 0.015  # colours that are commoner than this are turned down at the encoder's input
-MIXING_GAIN = 5.0  # Adam's steps are of one size, so this lets the colour mixtures learn faster than the rest
 
 
 class Prediction(NamedTuple):
@@ -29,22 +28,6 @@ class Prediction(NamedTuple):
     evidence: Tensor  # [B, E], discounted
     discount: Tensor  # [B]: falls with the duration, and is 0 where the episode ends
     belief: Tensor  # [B, S + 3 + A + C]
-
-
-def _network(inputs: int, width: int, outputs: int) -> nn.Sequential:
-    last = nn.Linear(width, outputs)
-    with torch.no_grad():  # so that it starts by expecting nothing
-        last.weight.mul_(0.05)
-        last.bias.zero_()
-    return nn.Sequential(*hidden_layer(inputs, width), *hidden_layer(width, width), last)
-
-
-def hidden_layer(inputs: int, width: int) -> tuple[nn.Module, ...]:
-    return nn.Linear(inputs, width), nn.LayerNorm(width), nn.ReLU()
-
-
-def rarity_gain(frequency: Tensor) -> Tensor:
-    return (frequency.clamp(min=RARE) / RARE).rsqrt()
 
 
 class ValueModel(nn.Module):
@@ -59,9 +42,7 @@ class ValueModel(nn.Module):
         # The policies whose futures it learns: the task's own, then one that seeks each outcome alone.
         alone = (2 * np.eye(len(task.outcomes)) - 1).tolist()
         self.policies = np.array([*dict.fromkeys(map(tuple, [task.preference, *alone]))], np.float32)
-        self.mirrored_action = np.arange(task.num_actions + 1)  # the last stands for "none yet"
-        if task.turns:
-            self.mirrored_action[list(task.turns)] = task.turns[::-1]
+        self.mirrored_action = np.array(task.mirrored_actions())
         self.one_hot = torch.eye(task.num_actions + 1, task.num_actions)
 
         state, width, actions = settings.state_size, settings.hidden_size, task.num_actions
@@ -85,16 +66,15 @@ class ValueModel(nn.Module):
                 nn.Linear(state, width // 2), nn.ReLU(), nn.Linear(width // 2, cells * settings.palette_size)
             )
             transition = (belief + actions + 1 + settings.action_codes, width, sum(self._prediction_sizes))
-            self.transition = _network(*transition)
-            self.remainder = _network(belief, width, int(np.prod(self._futures_shape)))
-            self.jump_transition = _network(*transition) if settings.separate_jump_model else None
+            self.transition = perceptron(*transition)
+            self.remainder = perceptron(belief, width, int(np.prod(self._futures_shape)))
+            self.jump_transition = perceptron(*transition) if settings.separate_jump_model else None
             self.context = Context(self.percept_size, self.context_size) if self.context_size else None
             self.action_code = ActionCode(actions, settings.action_codes) if settings.action_codes else None
 
     def encode(self, tallies: Tensor) -> Gaussian:
         """Q(s), [B, columns, rows, K] -> [B, S]."""
-        gain = MIXING_GAIN * rarity_gain(self.frequency)
-        return Gaussian.from_layer(self.encoder((tallies.log1p() @ (gain[:, None] * self.mixing)).flatten(1)))
+        return Gaussian.from_layer(self.encoder(mix_colours(tallies, self.frequency, self.mixing).flatten(1)))
 
     def decode(self, state: Tensor) -> Tensor:
         """ln P(colour | s) in each cell, with rare colours overstated: [B, S] -> [B, columns, rows, K]."""

@@ -1,4 +1,4 @@
-"""Reliving a stream through the LSTM. Rows are flattened to [(T + 1) N], as in `value_consolidation`."""
+"""Reliving a stream through the LSTM. Rows are flattened to [(T + 1) N], as in consolidation.py."""
 
 from typing import NamedTuple
 

@@ -2,31 +2,13 @@
 
 from typing import Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, model_validator
 
 from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.memory.jumps import JumpSettings
 from episodic_aif.planning.jump_search import JumpSearchSettings
 from episodic_aif.settings import Settings
-
-
-class TaskSettings(Settings):
-    arenas: str = Field("random", min_length=1)
-    """`random`, `dark`, or the path of an arena file or of a folder of them."""
-    gymnasium_id: str | None = Field(None, min_length=1)
-    """If set, this Gymnasium environment takes the arenas' place, and its reward is the one outcome."""
-    gymnasium_options: dict[str, JsonValue] = Field(default_factory=dict)
-    """Keyword arguments for that environment."""
-    gymnasium_turns: tuple[int, int] | None = None
-    """Its actions that turn left and right, if it looks the same in a mirror."""
-    resolution: int = Field(32, ge=8, le=512)
-    """Width and height of a frame."""
-    action_repeat: int = Field(2, ge=1, le=100)
-    """Steps for which each decision is held."""
-    endless: bool = True
-    """G runs on into the next episode, as suits a score per step. Turn it off if surviving is the task."""
-    side_by_side: int = Field(10, ge=1, le=1000)
-    """Copies of the task that gather experience at once."""
+from episodic_aif.training.task_settings import TaskTraining
 
 
 class ExplorationSettings(Settings):
@@ -42,10 +24,7 @@ class ExplorationSettings(Settings):
     """Share of training episodes in which it seeks one outcome alone."""
 
 
-class ValueSettings(Settings):
-    steps: int = Field(50_000, ge=1, le=1_000_000)
-    """Steps to learn from. All of them are kept in memory."""
-    task: TaskSettings = TaskSettings()
+class ValueSettings(TaskTraining):
     model: ValueModelSettings = ValueModelSettings()
     jumps: JumpSettings = JumpSettings()
     search: JumpSearchSettings = JumpSearchSettings()
@@ -66,10 +45,6 @@ class ValueSettings(Settings):
     """Decisions in a batch."""
     learning_rate: float = Field(0.001, gt=0)
     """Adam's step size."""
-    validate_every: int = Field(2500, ge=1)
-    """Training steps between two points of the learning curve."""
-    validation_steps: int = Field(20_000, ge=0)
-    """Steps played for each point, on copies of the task that nothing learns from. 0 draws no curve."""
 
     @model_validator(mode="after")
     def _grid_fits(self) -> Self:

@@ -1,0 +1,23 @@
+"""`ppo` and `dqn`, as the store and the pipeline see them."""
+
+from episodic_aif.agents.family import Family, Recipe, Stage
+from episodic_aif.agents.peers.settings import DQNSettings, PPOSettings
+
+_SECTIONS = {"train_ppo": PPOSettings(), "train_dqn": DQNSettings()}
+
+FAMILY = Family(
+    sections=_SECTIONS,
+    stages={
+        name: Stage(
+            f"{__package__}.stages:{name}",
+            ("arena.player", name),
+            arenas=(f"{name}.task.arenas",),
+            environments=(f"{name}.task.gymnasium_id",),
+            continues=True,
+        )
+        for name in _SECTIONS
+    },
+    agents={"ppo": Recipe("train_ppo"), "dqn": Recipe("train_dqn")},
+    marker="peer.json",
+    load=f"{__package__}.agent:load",
+)
