@@ -16,7 +16,7 @@ from episodic_aif.arena.engine.rays import new_fan
 from episodic_aif.arena.engine.records import ARENA_SIZE, OUTCOME, TICKS_PER_STEP
 from episodic_aif.arena.engine.scenery import Canvas, new_canvas
 from episodic_aif.arena.engine.truth import FALSE_LOOK, SURFACES, Surfaces, Truth
-from episodic_aif.arena.interface import RAY_WIDTH, Observation, Rays, Step
+from episodic_aif.arena.interface import RAY_WIDTH, Observation, Rays, SingleStep, Step
 from episodic_aif.arena.rule_sets import RulesLike, rule_set
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
@@ -26,7 +26,6 @@ __all__ = [
     "CrowdedArenaWarning",
     "EmbeddedArenas",
     "PlacedObject",
-    "SingleStep",
     "Surfaces",
     "Truth",
     "check_supported",
@@ -37,21 +36,6 @@ _BAD_ACTION = "an action must be from 0 to 8: 3 * move + turn"
 
 class CrowdedArenaWarning(UserWarning):
     """An object found no free place, and was left out of an episode."""
-
-
-class SingleStep(NamedTuple):
-    """One step of a single arena: the fields of `Observation` and `Step`, without their first axis."""
-
-    frame: np.ndarray
-    rays: np.ndarray | None
-    velocity: np.ndarray
-    position: np.ndarray
-    health: np.float32
-    reward: float
-    eaten: np.ndarray
-    terminated: bool
-    truncated: bool
-    passed: bool
 
 
 class _Share(NamedTuple):
@@ -98,7 +82,7 @@ class EmbeddedArenas:
             raise UserError("max_steps must be a whole number of 0 or more, or one for each arena")
 
         self.rules = rule_set(rules)
-        self._sources = [config.source for config in configs]
+        self._configs = list(configs)
         self._resolution = int(resolution)
         side, channels = self._resolution if camera else 0, 1 if grayscale else 3
         self._frame_shape, self._frame_size = (side, side, channels), side * side * channels
@@ -127,7 +111,7 @@ class EmbeddedArenas:
         self._reported: set[tuple[str, int, str]] = set()
 
     def __len__(self) -> int:
-        return len(self._sources)
+        return len(self._configs)
 
     def reset(self) -> Observation:
         self._started = True
@@ -170,7 +154,6 @@ class EmbeddedArenas:
         return Step(observation, final, *[orders.outcomes[field].copy() for field in Step._fields[2:]])
 
     def step_one(self, action: int) -> SingleStep:
-        """A quicker `step` for a single arena. It does not restart, so call `reset` after an ending."""
         orders, sights = self._orders, self._single_sights
         if sights is None or not self._started:
             self._require_start()
@@ -292,8 +275,8 @@ class EmbeddedArenas:
         return Observation(frames, velocity, position, health, rays if self._rays_size else None)
 
     def _report_crowding(self) -> None:
-        for world, line, name in inspection.take_crowded_out(self._tables):
-            source = self._sources[world]
+        for world, layout, line, name in inspection.take_crowded_out(self._tables):
+            source = self._configs[world].arenas[layout].source or self._configs[world].source
             if (source, line, name) not in self._reported:
                 self._reported.add((source, line, name))
                 where = f"{source}, line {line}" if line else source

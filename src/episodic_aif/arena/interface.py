@@ -73,6 +73,21 @@ class Step(NamedTuple):
         return self.terminated | self.truncated
 
 
+class SingleStep(NamedTuple):
+    """One step of a single arena: the fields of `Observation` and `Step`, without their first axis."""
+
+    frame: np.ndarray
+    rays: np.ndarray | None
+    velocity: np.ndarray
+    position: np.ndarray
+    health: np.float32
+    reward: float
+    eaten: np.ndarray
+    terminated: bool
+    truncated: bool
+    passed: bool
+
+
 class Arenas(Protocol):
     """The arrays that it returns are the caller's: a later call never overwrites them."""
 
@@ -87,6 +102,9 @@ class Arenas(Protocol):
         Where bool [N] `active` is false, the arena stands still, and its rows of the step are zero.
         Without `draw`, frames may be left black, except where an episode ended.
         """
+
+    def step_one(self, action: int) -> SingleStep:
+        """A quicker `step` for a single arena. It does not restart, so call `reset` after an ending."""
 
     def sphere_distance(self) -> np.ndarray:
         """float [N], from the agent to the nearest sphere's surface; NaN where that is unknown."""

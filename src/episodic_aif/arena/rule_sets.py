@@ -179,7 +179,7 @@ _RULES_2019 = replace(
     name="2019",
     thrust=1.0,
     field_of_view=60.0,
-    frictions={**_RULES_2020.frictions, "LightBlock": 0.6, "HeavyBlock": 0.6},
+    frictions={**_RULES_2020.frictions, "LightBlock": 0.6, "HeavyBlock": 0.5},
     look=replace(_LOOK_2020, colours={**_LOOK_2020.colours, "GoodGoalMulti": (163, 114, 7)}),
 )
 RULE_SETS = {rules.name: rules for rules in (CURRENT, _RULES_2020, _RULES_2019)}

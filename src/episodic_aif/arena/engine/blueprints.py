@@ -69,7 +69,8 @@ def check_supported(config: ArenaConfig) -> None:
         raise UserError(f"{config.source} holds no arena")
     for arena in config.arenas:
         for item in arena.items:
-            where = f"{config.source}, line {item.line}" if item.line else config.source
+            source = arena.source or config.source
+            where = f"{source}, line {item.line}" if item.line else source
             if item.name not in OBJECTS:
                 raise UserError(f"{where}: unknown object {item.name}; the nearest is {nearest(item.name)}")
             if not np.isfinite(

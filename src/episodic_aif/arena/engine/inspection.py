@@ -49,14 +49,14 @@ def sphere_distance(tables: Tables) -> np.ndarray:
     return np.fmin.reduceat(np.where(spheres, distance, np.nan), worlds["first_body"])
 
 
-def take_crowded_out(tables: Tables) -> list[tuple[int, int, str]]:
-    """The world, line and name of each object that has found no free place since the last call."""
+def take_crowded_out(tables: Tables) -> list[tuple[int, int, int, str]]:
+    """The world, layout, line and name of each object that has found no free place since the last call."""
     bodies, found = tables.bodies, []
     for index in bodies["crowded_out"].nonzero()[0]:
         bodies["crowded_out"][index] = False
         world = int(np.searchsorted(tables.worlds["first_body"], index, side="right")) - 1
         recipe = tables.recipes[bodies["recipe"][index]]
-        found.append((world, int(recipe["line"]), NAMES[recipe["kind"]]))
+        found.append((world, int(tables.worlds["layout"][world]), int(recipe["line"]), NAMES[recipe["kind"]]))
     return found
 
 
