@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from episodic_aif.arena.embedded import SURFACES, EmbeddedArenas, Truth
+
 RESOLUTION = 84
+FARTHEST = 100.0  # the depth given to the sky
 
 
 class Surface(IntEnum):
@@ -45,3 +48,63 @@ class Sight(NamedTuple):
     food_spread: np.ndarray  # float32 [N, H, W]
     height: np.ndarray  # float32 [N]: of the eye above the floor, so 0.5 when standing on it
     height_spread: np.ndarray  # float32 [N]
+
+
+def _table(by_part_of_name: dict[str, int], otherwise: int) -> np.ndarray:
+    """uint8, for each of the arena's SURFACES: the first entry that its name holds."""
+    found = ([label for part, label in by_part_of_name.items() if part in name] for name in SURFACES)
+    return np.array([labels[0] if labels else otherwise for labels in found], np.uint8)
+
+
+_SURFACE = _table(
+    {
+        "Fence": Surface.FENCE,
+        "Floor": Surface.FLOOR,
+        "Transparent": Surface.GLASS,
+        "Wall": Surface.TOP,
+        "Ramp": Surface.SLOPE,
+        "Tunnel": Surface.FACE,
+        "Block": Surface.PUSHABLE,
+        "DeathZone": Surface.DEATH,
+        "HotZone": Surface.HEAT,
+        "Goal": Surface.SPHERE,
+    },
+    Surface.SKY,
+)
+_IF_UPRIGHT = np.where(np.isin(_SURFACE, (Surface.TOP, Surface.SLOPE)), np.uint8(Surface.FACE), _SURFACE)
+_FOOD = _table(
+    {
+        "Bad": Food.RED,
+        "Decoy": Food.NONE,
+        "GoodGoalMulti": Food.YELLOW,
+        "GoodGoal": Food.GREEN,
+        "EpEnding": Food.GREEN,
+        "Goal": Food.YELLOW,
+    },
+    Food.NONE,
+)
+
+
+def true_sight(arenas: EmbeddedArenas) -> Sight:
+    """What perception learns from: the simulator's own answers, with no spread."""
+    return as_sight(arenas.truth(), arenas.look().position)
+
+
+def as_sight(truth: Truth, position: np.ndarray) -> Sight:
+    solid, clear = truth
+    in_front = (clear.depth < solid.depth) & _SURFACE.take(clear.kind).astype(bool)
+    surface = np.where(solid.up > 0.01, _SURFACE.take(solid.kind), _IF_UPRIGHT.take(solid.kind))
+    behind = np.minimum(solid.depth, FARTHEST)
+    height = position[:, 1] + np.float32(0.01)  # the floor is at -0.01
+    exact, sure = (np.broadcast_to(np.float32(value), surface.shape) for value in (0, 1))
+    return Sight(
+        np.where(in_front, _SURFACE.take(clear.kind), surface),
+        sure,
+        np.where(in_front, clear.depth, behind),
+        exact,
+        _FOOD.take(solid.kind),
+        behind,
+        exact,
+        height,
+        np.zeros_like(height),
+    )

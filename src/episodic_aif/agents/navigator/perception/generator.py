@@ -1,0 +1,273 @@
+"""Random arenas to learn sight in, and the places from which an agent might look at them."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item, Triple
+
+T = TypeVar("T")
+SIDE = 40.0
+GREY, BLUE, MAGENTA = (153, 153, 153), (0, 0, 255), (255, 0, 255)  # as the competition's entrants were told
+SPHERES = ("GoodGoal", "GoodGoal", "GoodGoalMulti", "GoodGoalMulti", "BadGoal")
+SOLID, PLATFORM, RAMP, TUNNEL, ZONE, SPHERE = range(6)  # what a thing is to someone who walks there
+INTEREST = np.array([0.5, 1.0, 3.0, 2.0, 1.5, 1.5])  # how often each is looked at
+FOOTING = np.array([0.0, 1.0, 1.0, 1.0, 0.3, 0.0])  # and stood on, or in
+
+
+class Thing(NamedTuple):
+    role: int
+    x: float
+    z: float
+    width: float
+    length: float
+    yaw: float
+    base: float
+    height: float
+    reach_x: float  # half the sides of its bounding rectangle
+    reach_z: float
+
+    def point(self, across: float, along: float) -> tuple[float, float]:
+        """From its own axes to the arena's."""
+        sine, cosine = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
+        return self.x + across * cosine + along * sine, self.z - across * sine + along * cosine
+
+
+class Layout:
+    """One arena. It is furnished piece by piece, and a piece that finds no room is left out."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.items: list[Item] = []
+        self.things: list[Thing] = []
+        self.oddness = self.pick((0.0, 0.0, 0.0, 0.15, 1.0))  # the share of things in random colours
+        if self.chance(0.08):
+            self.put("Wall", SOLID, (20, 20), (SIDE, 0.1, SIDE), 0, self.any_colour())
+            self.things = [thing._replace(role=PLATFORM) for thing in self.things]
+        if self.chance(0.1):
+            self.ring((20, 20), SIDE - 1, self.between(3, 10), "Wall", self.any_colour(), 1.0)
+        pieces: list[tuple[Callable[[], object], float]] = [  # with the mean number of each
+            (self.holes, 0.12), (self.maze, 0.12), (self.bridge, 0.2), (self.platform, 1.6), (self.room, 0.5),
+            (self.ramp, 0.5), (self.tunnel, 0.4), (self.wall, 3.0), (self.pushable, 1.0), (self.zone, 1.0),
+        ]  # fmt: skip
+        clutter = self.between(0.3, 2.0)
+        for piece, mean in pieces:
+            for _ in range(rng.poisson(mean * clutter)):
+                piece()
+        for _ in range(1 + rng.poisson(3)):
+            self.spheres(self.anywhere())
+
+    def config(self) -> ArenaConfig:
+        return ArenaConfig((Arena(tuple(self.items)),))
+
+    def chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self.rng.random() * len(options))]
+
+    def between(self, low: float, high: float) -> float:
+        """Uniform in the logarithm, and often a round number, as people write them."""
+        value = low * (high / low) ** self.rng.random()
+        return min(max(round(value), low), high) if value > 0.75 and self.chance(0.5) else value
+
+    def anywhere(self) -> tuple[float, float]:
+        return SIDE * self.rng.random(), SIDE * self.rng.random()
+
+    def any_yaw(self) -> float:
+        return self.pick((0, 90, 180, 270)) if self.chance(0.8) else 360 * self.rng.random()
+
+    def any_colour(self) -> Triple:
+        red, green, blue = np.clip(self.rng.uniform(-40, 295, 3), 0, 255).tolist()
+        return red, green, blue
+
+    def colour(self, usual: Triple) -> Triple:
+        return self.any_colour() if self.chance(self.oddness) else usual
+
+    def put(
+        self,
+        name: str,
+        role: int,
+        at: tuple[float, float],
+        size: Triple,
+        yaw: float = 0,
+        colour: Triple | None = None,
+        lift: float = 0,
+    ) -> Thing | None:
+        """On the floor, or on a platform that is under its middle."""
+        width, height, length = size
+        if name in ("UBlock", "LBlock", "JBlock"):
+            width, length = 1.2 * length, width
+        sine, cosine = abs(math.sin(math.radians(yaw))), abs(math.cos(math.radians(yaw)))
+        reach_x, reach_z = (width * cosine + length * sine) / 2, (width * sine + length * cosine) / 2
+        if max(reach_x, reach_z) > SIDE / 2 + 1e-6:
+            return None
+        x, z = min(max(at[0], reach_x), SIDE - reach_x), min(max(at[1], reach_z), SIDE - reach_z)
+        base = 0.0
+        for other in self.things if role != ZONE else ():
+            beyond = max(
+                abs(x - other.x) - other.reach_x - reach_x, abs(z - other.z) - other.reach_z - reach_z
+            )
+            if other.role == ZONE or beyond > -1e-3:
+                continue
+            under = abs(x - other.x) < other.reach_x and abs(z - other.z) < other.reach_z
+            if other.role != PLATFORM or not under or role == TUNNEL:
+                return None
+            base = max(base, other.base + other.height)
+        if base + lift > 11:
+            return None
+        self.items.append(
+            Item(name, ((x, base + lift, z),), (yaw % 360,), (size,), (colour,) if colour else ())
+        )
+        self.things.append(Thing(role, x, z, width, length, yaw, base + lift, height, reach_x, reach_z))
+        return self.things[-1]
+
+    def wall_kind(self) -> tuple[str, float, Triple]:
+        """A name, a height and a colour."""
+        height = self.between(0.1, 1) if self.chance(0.15) else self.between(1, 10)
+        return "WallTransparent" if self.chance(0.25) else "Wall", height, self.colour(GREY)
+
+    def wall(self) -> None:
+        name, height, colour = self.wall_kind()
+        size = (self.between(1, 36), height, self.between(0.1, 2) if self.chance(0.8) else self.between(1, 8))
+        wall = self.put(name, SOLID, self.anywhere(), size, self.any_yaw(), colour)
+        if wall and self.chance(0.3):
+            self.spheres(wall.point(size[0] * self.rng.uniform(-0.6, 0.6), size[2] / 2 + self.between(1, 4)))
+
+    def ring(
+        self, at: tuple[float, float], side: float, height: float, name: str, colour: Triple, whole: float
+    ) -> None:
+        """Four walls round a square. Each is whole with that probability, and otherwise leaves a door."""
+        thickness = self.between(0.1, 1)
+        for yaw, dx, dz in ((0, 0, 1), (0, 0, -1), (90, 1, 0), (90, -1, 0)):
+            length = side - thickness if dx else side + thickness
+            door = 0 if self.chance(whole) else length * self.rng.uniform(0.15, 0.7)
+            centre = at[0] + (dx * side + dz * door) / 2, at[1] + (dz * side + dx * door) / 2
+            self.put(name, SOLID, centre, (length - door, height, thickness), yaw, colour)
+
+    def room(self) -> None:
+        name, height, colour = self.wall_kind()
+        at = self.anywhere()
+        self.spheres(at)
+        self.ring(at, self.between(3, 16), height, name, colour, 0.6)
+
+    def maze(self) -> None:
+        name, height, colour = self.wall_kind()
+        cells, thickness = self.pick((4, 5, 6, 8)), self.between(0.1, 1)
+        pitch = SIDE / cells
+        for _ in range(3 * cells):
+            line, cell, turned = self.rng.integers(1, cells), self.rng.integers(cells) + 0.5, self.chance(0.5)
+            at = (line * pitch, cell * pitch) if turned else (cell * pitch, line * pitch)
+            self.put(name, SOLID, at, (pitch - thickness * turned, height, thickness), 90 * turned, colour)
+
+    def platform(self) -> None:
+        height = self.between(0.5, 4) if self.chance(0.85) else self.between(0.1, 10)
+        size = (self.between(1.5, 24), height, self.between(1.5, 16))
+        colour = self.colour(BLUE if self.chance(0.75) else GREY)
+        if not (top := self.put("Wall", PLATFORM, self.anywhere(), size, self.any_yaw(), colour)):
+            return
+        if self.chance(0.6):  # its high edge is at the back
+            width, length = min(self.between(2, 10), size[0]), min(max(height, 0.7) * self.between(1, 6), 20)
+            at = top.point((size[0] - width) * self.rng.uniform(-0.5, 0.5), (size[2] + length) / 2)
+            self.put("Ramp", RAMP, at, (width, height, length), top.yaw, self.colour(MAGENTA))
+        if self.chance(0.4):
+            self.spheres(
+                top.point(size[0] * self.rng.uniform(-0.4, 0.4), size[2] * self.rng.uniform(-0.4, 0.4))
+            )
+
+    def holes(self) -> None:
+        """Raised ground, cut by pits or trenches, beneath a high place to watch from."""
+        height, colour = self.between(0.5, 6), self.colour(self.pick((BLUE, GREY)))
+        pitch, gap = self.pick((5, 8, 10, 13)), self.between(1.5, 4)
+        for x in np.arange(pitch / 2, SIDE - pitch / 2 + 0.1, pitch).tolist():
+            self.put("Wall", PLATFORM, (x - gap / 2, 20), (pitch - gap, height, SIDE), 0, colour)
+            for z in np.arange(pitch / 2, SIDE, pitch).tolist() if pitch > 5 else ():
+                self.put("Wall", PLATFORM, (x + (pitch - gap) / 2, z), (gap, height, pitch - gap), 0, colour)
+        self.put("Wall", PLATFORM, self.anywhere(), (3, self.between(1, 10), 3), 0, self.colour(BLUE))
+
+    def bridge(self) -> None:
+        at, length, yaw = self.anywhere(), self.between(6, 30), self.pick((0, 90))
+        size = (self.between(1, 4), self.between(0.1, 3), length)
+        if bridge := self.put("Wall", PLATFORM, at, size, yaw, self.colour(BLUE)):
+            self.put("DeathZone", ZONE, (bridge.x, bridge.z), (self.between(6, SIDE), 0.5, length), yaw)
+
+    def ramp(self) -> None:
+        length = self.between(1, 20)
+        size = (self.between(1, 16), min(length * self.between(0.08, 1.5), 10), length)
+        colour = self.colour(MAGENTA if self.chance(0.85) else GREY)
+        self.put("Ramp", RAMP, self.anywhere(), size, self.any_yaw(), colour)
+
+    def tunnel(self) -> None:
+        name = "CylinderTunnelTransparent" if self.chance(0.35) else "CylinderTunnel"
+        size = (self.between(2.5, 10), self.between(2.5, 10), self.between(2.5, 10))
+        self.put(name, TUNNEL, self.anywhere(), size, self.any_yaw(), self.colour(GREY))
+
+    def pushable(self) -> None:
+        name = self.pick(
+            ("LightBlock", "LightBlock", "HeavyBlock", "HeavyBlock", "UBlock", "LBlock", "JBlock")
+        )
+        size = (self.between(1, 6), self.between(0.5, 4), self.between(1, 6))
+        if len(name) == len("UBlock"):
+            size = (self.between(1, 5), self.between(0.3, 2), self.between(3, 16))
+        self.put(name, SOLID, self.anywhere(), size, self.any_yaw())
+
+    def zone(self) -> None:
+        size = (
+            self.between(1, SIDE),
+            0.5 if self.chance(0.7) else self.between(0.5, 6),
+            self.between(1, SIDE),
+        )
+        self.put("DeathZone" if self.chance(0.6) else "HotZone", ZONE, self.anywhere(), size, self.any_yaw())
+
+    def spheres(self, at: tuple[float, float]) -> None:
+        """One, a row or a heap, which may still be falling."""
+        name, diameter = self.pick(SPHERES), self.between(0.5, 2 if self.chance(0.7) else 5)
+        lift = self.between(0.3, 10) if self.chance(0.15) else 0
+        step, turn, heap = diameter * self.between(1, 3), math.radians(self.any_yaw()), self.chance(0.5)
+        for _ in range(self.pick((2, 3, 5)) if self.chance(0.2) else 1):
+            self.put(name, SPHERE, at, (diameter, diameter, diameter), lift=lift)
+            at = at[0] + step * math.sin(turn), at[1] + step * math.cos(turn)
+            turn += heap * self.rng.uniform(1, 2.5)
+
+    def viewpoints(self, count: int) -> np.ndarray:
+        """[count, 4]: the eye's x, y, z and yaw. It is anywhere, or facing a thing, or on one."""
+        rng, tries = self.rng, 6 * count
+        role, x, z, width, length, yaw, base, height, _, _ = np.array(self.things).T
+        role, sine, cosine = role.astype(int), np.sin(np.radians(yaw)), np.cos(np.radians(yaw))
+        way = rng.random(tries)
+        anywhere, upon = way < 0.2, (way > 0.7) & FOOTING[role].any()
+        faced, stood = (
+            rng.choice(len(role), tries, p=weights / weights.sum())
+            for weights in (INTEREST[role], FOOTING[role] + 1e-9)
+        )
+        k = np.where(upon, stood, faced)
+        across, along = rng.uniform(-0.5, 0.5, (2, tries)) * (width[k], length[k])
+        heading = rng.uniform(0, 2 * np.pi, tries)
+        back = np.where(upon, 0, 0.5 + 24 * rng.random(tries) ** 2)
+        eye_x = x[k] + across * cosine[k] + along * sine[k] - back * np.sin(heading)
+        eye_z = z[k] - across * sine[k] + along * cosine[k] - back * np.cos(heading)
+        eye_x, eye_z = np.where(anywhere, rng.uniform(0, SIDE, (2, tries)), (eye_x, eye_z))
+        towards = np.arctan2(x[faced] - eye_x, z[faced] - eye_z)
+        heading = np.degrees(np.where(upon & (rng.random(tries) < 0.6), towards, heading))
+        square = rng.random(tries) < 0.1
+        heading = np.where(square, np.round(heading / 90) * 90, heading + rng.normal(0, 18, tries))
+
+        dx, dz = eye_x[:, None] - x, eye_z[:, None] - z  # [tries, things]
+        across, along = dx * cosine - dz * sine, dx * sine + dz * cosine
+        outside = np.hypot(np.maximum(abs(across) - width / 2, 0), np.maximum(abs(along) - length / 2, 0))
+        top = base + height * np.where(role == RAMP, np.clip(0.5 - along / length, 0, 1), 1)
+        radius = np.where(role == RAMP, 0.5 * np.hypot(1, height / length), 0.5)
+        eye = np.where((outside == 0) & np.isin(role, (PLATFORM, RAMP)), top + radius, 0.5).max(1)
+        within = (role == TUNNEL) & (abs(across) < 0.4 * width - 0.5)
+        blocked = (
+            (outside < 0.5)
+            & (role != ZONE)
+            & ~within
+            & (abs(eye[:, None] - (base + top) / 2) < (top - base) / 2 + 0.2)
+        )
+        free = ~blocked.any(1) & (np.maximum(abs(eye_x - 20), abs(eye_z - 20)) < SIDE / 2 - 0.5)
+        eye += (rng.random(tries) < 0.03) * rng.uniform(0, 2, tries) - 0.01  # falling; and the floor's level
+        eye_x, eye_z = np.clip((eye_x, eye_z), 0.5, SIDE - 0.5)  # in case too few places are free
+        return np.stack([eye_x, eye, eye_z, heading % 360], 1)[np.argsort(~free, kind="stable")[:count]]
