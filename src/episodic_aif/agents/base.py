@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from episodic_aif.arena.interface import BASIC_ACTIONS
+from episodic_aif.arena.interface import ACTION_SETS  # noqa: F401
 from episodic_aif.errors import UserError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-ACTION_SETS = {"basic": BASIC_ACTIONS, "full": np.arange(9)}  # each action as the arena's 3 * move + turn
 SENSES = ("reward", "health", "rays")
 
 Beliefs = dict[str, np.ndarray]
@@ -37,7 +36,7 @@ class Panel(Protocol):
 
 class Agent(ABC):
     resolution = 32  # of the frames that it is played with
-    actions = "basic"  # a key of ACTION_SETS
+    actions = "basic"  # or "full"
     senses: tuple[str, ...] = ()  # of SENSES: what `act` needs beyond frames and velocity
     knows_arenas = True  # false if it learned a Gymnasium environment, whose actions are not the arena's
     side_by_side = 256  # episodes that one copy plays at once, which is the unit of work for a worker

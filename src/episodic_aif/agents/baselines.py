@@ -24,10 +24,13 @@ class Follower(Agent):
 
     AHEAD = 0.08  # frame widths to either side of the middle
 
+    def __init__(self, rules: str = "current") -> None:
+        self._rules = rules  # which give the spheres their colours
+
     def _act(
         self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray, **_: np.ndarray
     ) -> np.ndarray:
-        green, yellow, _ = sphere_pixels(frames).sum(2)  # per column, [N, W] each
+        green, yellow, _ = sphere_pixels(frames, rules=self._rules).sum(2)  # per column, [N, W] each
         target = np.where(yellow.any(1, keepdims=True), yellow, green)
         seen = target.sum(1)
         width = frames.shape[2]

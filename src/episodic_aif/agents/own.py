@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from episodic_aif.agents.base import ACTION_SETS, SENSES, Agent, Beliefs
+from episodic_aif.agents.base import SENSES, Agent, Beliefs
+from episodic_aif.arena.interface import ACTION_SETS
 from episodic_aif.errors import UserError
 
 

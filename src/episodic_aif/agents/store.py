@@ -13,6 +13,7 @@ from episodic_aif.agents.families import SHIPPED, find_saved
 from episodic_aif.agents.family import Loading
 from episodic_aif.agents.own import is_own, load_own
 from episodic_aif.arena.interface import COLOURS
+from episodic_aif.arena.rule_sets import rule_set
 from episodic_aif.errors import UserError
 
 BASELINES = ("random", "follower")
@@ -40,7 +41,7 @@ def load_on(
     rules: str | int = "current",
 ) -> Agent:
     _check_preferences(prefer)
-    loaded = _open(agent, Loading(seed=seed, device=device, rules=str(rules)))
+    loaded = _open(agent, Loading(seed=seed, device=device, rules=rule_set(rules).name))
     if prefer:
         loaded.prefer(prefer)
     return loaded
@@ -53,7 +54,7 @@ def check_knows_arenas(agent: Agent) -> None:
 
 def _open(agent: str | os.PathLike[str], loading: Loading) -> Agent:
     if agent in BASELINES:
-        return RandomAgent(loading.seed) if agent == "random" else Follower()
+        return RandomAgent(loading.seed) if agent == "random" else Follower(loading.rules)
     if not isinstance(agent, str | os.PathLike):
         raise UserError(f"give an agent's name or folder, not {agent!r}")
     if isinstance(agent, str) and is_own(agent):

@@ -1,11 +1,11 @@
 """What an agent that learns by acting is trained on. Checking these settings needs no torch and no arena."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from episodic_aif.errors import UserError
-from episodic_aif.settings import Settings
+from episodic_aif.settings import RulesName, Settings
 
 
 class TaskSettings(Settings):
@@ -15,7 +15,7 @@ class TaskSettings(Settings):
     """A folder's sub-folders are read too."""
     lenient: bool = False
     """Mistakes in arena files that the Unity player overlooks are warnings, not errors."""
-    rules: Annotated[Literal["current", "2020", "2019"], BeforeValidator(str)] = "current"
+    rules: RulesName = "current"
     """The version of Animal-AI whose rules the arenas follow."""
     actions: Literal["basic", "full"] = "basic"
     """Forward, left and right, or all nine ways to combine a move and a turn."""

@@ -14,7 +14,7 @@ import numpy as np
 from episodic_aif.arena import suites
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.files import load_arenas
-from episodic_aif.arena.interface import BASIC_ACTIONS, COLOURS, LEFT, RIGHT, Observation
+from episodic_aif.arena.interface import ACTION_SETS, COLOURS, LEFT, RIGHT, Observation
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
@@ -123,7 +123,7 @@ def _cut(config: ArenaConfig) -> int:
 
 class _ArenaTask:
     def __init__(self, settings: TaskSettings, copies: int, seed: int, player: Path | None) -> None:
-        self._actions = BASIC_ACTIONS if settings.actions == "basic" else np.arange(9)
+        self._actions = ACTION_SETS[settings.actions]
         self.card = TaskCard(
             outcomes=COLOURS,
             preference=(1, 1, -1),
@@ -145,7 +145,7 @@ class _ArenaTask:
             resolution=settings.resolution,
             max_steps=cut,
             player=player,
-            **({} if settings.rules == "current" else {"rules": settings.rules}),
+            rules=settings.rules,
         )
         self._see(self._arenas.reset())
 
@@ -154,8 +154,8 @@ class _ArenaTask:
 
     def advance(self, actions: np.ndarray) -> Consequence:
         reward, outcomes, terminated, truncated = result = _nothing_yet(len(actions), len(COLOURS))
-        for _ in range(self.card.action_repeat):
-            step = self._arenas.step(self._actions[actions])
+        for left in reversed(range(self.card.action_repeat)):
+            step = self._arenas.step(self._actions[actions], draw=not left)  # only the last frame is seen
             reward += step.reward
             outcomes += step.eaten
             terminated |= step.terminated

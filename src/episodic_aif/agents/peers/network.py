@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from episodic_aif.agents.base import ACTION_SETS
 from episodic_aif.agents.peers.settings import PeerShape
-from episodic_aif.arena.interface import FORWARD
+from episodic_aif.arena.interface import BASIC_ACTIONS, FORWARD
 from episodic_aif.networks.layers import MIRRORED_VELOCITY, TYPICAL_SPEED, perceptron
 from episodic_aif.networks.palette import Palette, mix_colours
 from episodic_aif.training.task_settings import TaskCard
@@ -26,7 +25,7 @@ class Senses:
         self.stacked, self.action = np.zeros((0, shape.stack, 0), np.uint8), np.zeros(0, int)
         mirrored, actions = np.array(task.mirrored_actions()), np.arange(task.num_actions + 1)
         straight = np.flatnonzero(mirrored == actions)[0]
-        self._forward = ACTION_SETS["basic"][FORWARD] if task.actions == "full" else straight
+        self._forward = BASIC_ACTIONS[FORWARD] if task.actions == "full" else straight
         allowed = (mirrored == actions) | (straight == self._none_yet) | (not forbid_reversal)
         self._undoing = np.where(allowed, -1, mirrored)  # the action that would undo each, if any
 

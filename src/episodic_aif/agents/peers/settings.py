@@ -22,7 +22,7 @@ class PeerShape(Settings):
 
 
 class PeerSettings(PeerShape, TaskTraining):
-    steps: int = Field(200_000, ge=1, le=100_000_000)
+    steps: int = Field(200_000, ge=1, le=10_000_000)
     """Steps to learn from."""
     forbid_reversal: bool = True
     """A turn that would undo the one before becomes a step forward."""
