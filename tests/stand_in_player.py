@@ -4,6 +4,7 @@
 port to `launches.txt` beside it. `quirk` makes it misbehave:
 
     late             the next episode starts in a message of its own, after a silent one
+    more-tags        its rays have six more tags, as in the players after 4.3.1
     no-agent         it answers, but never shows an agent
     crash:N, hang:N  it exits, or stops answering, before its Nth call (1 is the greeting)
 """
@@ -55,23 +56,42 @@ def arena_path(side_channel):
     return path
 
 
-def agent_info(observation, episode, reward=0.0, done=False):
+def camera_sensor(frame):
     from PIL import Image
 
     picture = io.BytesIO()
-    Image.fromarray(observation.frames[0]).save(picture, "PNG")
-    size = observation.frames.shape[1]
-    camera = {"shape": [3, size, size], "compression_type": "PNG", "compressed_data": picture.getvalue()}
-    numbers = [observation.health[0], *observation.velocity[0], *observation.position[0]]
-    vector = {"shape": [7], "float_data": {"data": numbers}}
-    return {"id": episode, "reward": reward, "done": done, "observations": [camera, vector]}
+    Image.fromarray(frame.squeeze()).convert("RGB").save(picture, "PNG")
+    size, _, channels = frame.shape
+    return {"shape": [channels, size, size], "compression_type": "PNG", "compressed_data": picture.getvalue()}
+
+
+def vector_sensor(numbers):
+    return {"shape": [len(numbers)], "float_data": {"data": numbers}}
 
 
 class Game:
-    def __init__(self, seed, resolution, late):
-        self.seed, self.resolution, self.late = seed, resolution, late
+    def __init__(self, seed, options):
+        from episodic_aif.arena.interface import Rays
+
+        self.seed, self.quirk = seed, options.quirk
+        self.senses = {
+            "camera": options.useCamera,
+            "resolution": options.resolution,
+            "grayscale": options.grayscale,
+            "rays": Rays(options.raysPerSide, options.rayMaxDegrees) if options.useRayCasts else None,
+        }
         self.episode = 0
         self.delayed = []
+
+    def agent_info(self, seen, reward=0.0, done=False):
+        import numpy as np
+
+        sensors = [camera_sensor(seen.frames[0])] if seen.frames.size else []
+        if seen.rays is not None:
+            new_tags = [12] * 6 if self.quirk == "more-tags" else []
+            sensors.append(vector_sensor(np.insert(seen.rays.reshape(-1, 14), new_tags, 0, axis=1).ravel()))
+        sensors.append(vector_sensor([seen.health[0], *seen.velocity[0], *seen.position[0]]))
+        return {"id": self.episode, "reward": reward, "done": done, "observations": sensors}
 
     def reset(self, path):
         from episodic_aif.arena.embedded import EmbeddedArenas
@@ -79,10 +99,10 @@ class Game:
 
         if path:
             seed = self.seed + self.episode
-            self.arenas = EmbeddedArenas([load_arena_file(path)], seed=seed, resolution=self.resolution)
+            self.arenas = EmbeddedArenas([load_arena_file(path)], seed=seed, **self.senses)
         self.episode += 1
         self.delayed = []
-        return [agent_info(self.arenas.reset(), self.episode)]
+        return [self.agent_info(self.arenas.reset())]
 
     def step(self, actions):
         import numpy as np
@@ -91,11 +111,11 @@ class Game:
             return self.delayed.pop(0)
         move, turn = actions[BEHAVIOUR].value[0].discrete_actions
         step = self.arenas.step(np.array([3 * move + turn]))
-        agents = [agent_info(step.final, self.episode, step.reward[0], bool(step.ended[0]))]
+        agents = [self.agent_info(step.final, step.reward[0], bool(step.ended[0]))]
         if step.ended[0]:
             self.episode += 1
-            start = [agent_info(step.observation, self.episode)]
-            if self.late:
+            start = [self.agent_info(step.observation)]
+            if self.quirk == "late":
                 self.delayed = [[], start]
             else:
                 agents += start
@@ -128,7 +148,7 @@ def play(options):
 
     greeting = {"communication_version": "1.5.0", "capabilities": {"baseRLCapabilities": True}}
     seed = call(rl_initialization_output=greeting).rl_initialization_input.seed
-    game = Game(seed, options.resolution, late=options.quirk == "late")
+    game = Game(seed, options)
     command = call().rl_input
     action_spec = {"num_discrete_actions": 2, "discrete_branch_sizes": [3, 3]}
     brain = {"brain_parameters": [{"brain_name": BEHAVIOUR, "action_spec": action_spec}]}
@@ -147,8 +167,10 @@ def play(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--mlagents-port", type=int)
-    parser.add_argument("--resolution", type=int)
+    for number in ("--mlagents-port", "--resolution", "--raysPerSide", "--rayMaxDegrees"):
+        parser.add_argument(number, type=int, default=32)
+    for flag in ("--useCamera", "--grayscale", "--useRayCasts"):
+        parser.add_argument(flag, action="store_true")
     parser.add_argument("--launches", type=Path)
     parser.add_argument("--quirk")
     given, _ = parser.parse_known_args()

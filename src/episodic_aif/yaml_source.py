@@ -81,7 +81,7 @@ def read_nodes(path: Path, on_repeat: Callable[[int, str], None] | None = None) 
     text = content.decode("utf-8-sig", errors="replace")
     text = text.replace("\N{NO-BREAK SPACE}", " ")  # text pasted from a web page has them
     # Editors leave tabs on blank lines and before comments, where they mean nothing.
-    text = re.sub(r"(?m)^ *\t[ \t]*(?=#|\r?$)", "", text)
+    text = re.sub(r"(?m)^ *\t[ \t]*(?=#|\r?$)", "", text) if "\t" in text else text
     _refuse_countless(path, text)
     collecting = gc.isenabled()
     gc.disable()  # nodes form no cycles, and looking for some among millions doubles the time
@@ -181,6 +181,8 @@ class _Composer:
     def node(self, event: Any, depth: int, line: int = 0) -> tuple[Node, int]:
         """The node that starts with `event`, and how many levels lie below it."""
         line = line or event.start_mark.line + 1
+        if self.is_plain(event, depth):
+            return Node(event.value, line, None, bool(event.style)), 0
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise mistake(self.path, line, f"the alias {excerpt(event.anchor or '')} has no value yet")
@@ -202,6 +204,22 @@ class _Composer:
             self.anchors[event.anchor] = node, self.values - before, height
         return node, height
 
+    def is_plain(self, event: Any, depth: int) -> bool:
+        """Whether this is text that needs no care, as nearly all of a large file is. If so, it is counted."""
+        if type(event) is not yaml.ScalarEvent or event.anchor or event.tag or "\ufffd" in event.value:
+            return False
+        plain = self.values < MAX_VALUES and depth <= MAX_DEPTH
+        self.values += plain
+        return plain
+
+    def key(self, event: Any, depth: int) -> str:
+        if self.is_plain(event, depth):
+            return event.value
+        key, _ = self.node(event, depth)
+        if not isinstance(key.value, str) or key.tag:
+            raise mistake(self.path, key.line, "expected a plain name before the colon")
+        return key.value
+
     def sequence(self, depth: int) -> tuple[list[Node], int]:
         entries, height, previous_end = [], 0, -2
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
@@ -216,21 +234,20 @@ class _Composer:
     def mapping(self, depth: int) -> tuple[dict[str, Node], int]:
         entries: dict[str, Node] = {}
         height = 0
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            key, _ = self.node(event, depth)
-            if not isinstance(key.value, str) or key.tag:
-                raise mistake(self.path, key.line, "expected a plain name before the colon")
-            value, below = self.node(next(self.events), depth, key.line)
-            if value.value == "" and key.value.isdigit() and not value.tag and entries:
-                cause = f"{excerpt(key.value)} stands alone; if it follows a decimal comma, write a point"
-                raise mistake(self.path, key.line, cause)
-            if key.value in entries:
-                cause = f"{excerpt(key.value)} is repeated; it is also on line {entries[key.value].line}"
+        while type(event := next(self.events)) is not yaml.MappingEndEvent:
+            key, line = self.key(event, depth), event.start_mark.line + 1
+            value, below = self.node(next(self.events), depth, line)
+            if value.value == "" and key.isdigit() and not value.tag and entries:
+                cause = f"{excerpt(key)} stands alone; if it follows a decimal comma, write a point"
+                raise mistake(self.path, line, cause)
+            if key in entries:
+                cause = f"{excerpt(key)} is repeated; it is also on line {entries[key].line}"
                 if self.on_repeat is None:
-                    raise mistake(self.path, key.line, cause)
-                self.on_repeat(key.line, cause)
-            entries[key.value] = value
-            height = max(height, below + 1)
+                    raise mistake(self.path, line, cause)
+                self.on_repeat(line, cause)
+            entries[key] = value
+            if below >= height:
+                height = below + 1
         if "<<" in entries and isinstance(inherited := entries["<<"].value, dict):
             del entries["<<"]
             entries = inherited | entries

@@ -35,10 +35,34 @@ def test_check_gives_a_verdict_on_every_file(folder, eaif):
     assert result.returncode == 2
     assert fine == {"file": "fine.yaml", "ok": True, "arenas": 1, "items": 2, "error": None}
     assert not any(verdict["ok"] for verdict in (misspelt, tree, absent))
-    assert misspelt["error"] == "misspelt.yml, line 7: unknown object 'GodGoal'; the nearest is GoodGoal"
+    assert misspelt["error"].startswith(
+        "misspelt.yml, line 7: unknown object 'GodGoal'; the nearest is GoodGoal"
+    )
+    assert "--lenient" in misspelt["error"]
     assert "SpawnerTree" in tree["error"]
     assert "Unity" in tree["error"]
     assert "No such file" in absent["error"]
+
+
+def test_check_warns_of_slips_and_of_an_object_that_never_finds_a_place(folder, eaif):
+    wall = "    - !Item {name: Wall, positions: {x: 20, z: 15}, sizes: {x: 39, y: 3, z: 16}, rotations: 0}\n"
+    walled = ARENA.replace("    - !Item {name: GoodGoal", wall + "    - !Item {name: GoodGoal")
+    (folder / "a/b").mkdir(parents=True)
+    (folder / "a/b/never.yaml").write_text(walled)
+    (folder / "a/sometimes.yaml").write_text(walled.replace("x: 20, z: 12", "x: 20, z: -1"))
+    result = eaif(
+        "arena", "check", "a", "misspelt.yml", "--recursive", "--lenient", "--rules", 2019, cwd=folder
+    )
+    assert result.returncode == 0
+    assert [line.rpartition(", ")[2] for line in result.stdout.splitlines()] == [
+        "1 warning",
+        "3 items",
+        "1 warning",
+    ]
+    never, slip = result.stderr.splitlines()
+    assert never.startswith("eaif: warning: a/b/never.yaml, line 8: GoodGoal")
+    assert "never finds a place" in never
+    assert slip.startswith("eaif: warning: misspelt.yml, line 7: unknown object 'GodGoal'")
 
 
 def test_check_for_unity_accepts_what_only_the_player_runs(folder, eaif):
@@ -61,6 +85,22 @@ def test_render_draws_a_plan(folder, eaif):
     plan = np.array(Image.open(folder / "top.png"))
     assert plan.shape == (800, 800, 3)
     assert np.median(np.nonzero((plan == SPHERE_RGB[0]).all(-1))[1]) == pytest.approx(400, abs=3)
+
+
+def test_render_draws_a_folder_as_a_contact_sheet(folder, eaif):
+    (folder / "tree.yaml").write_text(ARENA.replace("GoodGoal", "BadGoal"))
+    command = ("arena", "render", ".", "--out", "sheet.png", "--size", 48, "--lenient", "--rules", 2020)
+    assert eaif(*command, cwd=folder).returncode == 0
+    tiles = np.lib.stride_tricks.sliding_window_view(np.array(Image.open(folder / "sheet.png")), (48, 48, 3))
+    places = []
+    for name in ("fine.yaml", "tree.yaml"):
+        frame = (
+            EmbeddedArenas([load_arena_file(folder / name)], seed=0, resolution=48, rules=2020).reset().frames
+        )
+        (place,) = np.argwhere((tiles[:, :, 0] == frame).all((2, 3, 4)))
+        places.append(place)
+    assert places[0][0] < places[1][0]  # of three files, the last starts the second row
+    assert places[0][1] == places[1][1]
 
 
 def test_watch_records_one_episode(folder, eaif):

@@ -3,17 +3,30 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium import wrappers
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.errors import UserError
 
 NAME = "episodic_aif.arena:AnimalAI-v0"
 RAMP = Path(__file__).parent / "solvable" / "ramp.yaml"
+SENSES = [{}, {"grayscale": True, "resolution": 36}, {"rays": 3}, {"rays": 15, "camera": False}]
+
+
+def standing_at(folder, *places):
+    """A file for each x, whose agent starts there."""
+    folder.mkdir(exist_ok=True)
+    for x in places:
+        (folder / f"{x}.yaml").write_text(
+            f"arenas: {{0: {{items: {{name: Agent, positions: {{x: {x}, z: 5}}}}}}}}"
+        )
+    return folder
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("settings", [{}, {"arena": str(RAMP), "actions": "basic", "resolution": 20}])
+@pytest.mark.parametrize("settings", [*SENSES, {"arena": str(RAMP), "actions": "basic", "rules": 2019}])
 def test_it_passes_gymnasiums_checks(settings):
     check_env(gymnasium.make(NAME, render_mode="rgb_array", **settings).unwrapped)
 
@@ -42,8 +55,8 @@ def test_reset_takes_the_files_next_arena_after_an_ending_or_without_one(item):
 
 def test_the_vector_env_is_batched_and_restarts_within_the_step():
     envs, env = gymnasium.make_vec(NAME, num_envs=4, max_steps=3), gymnasium.make(NAME, max_steps=3)
-    assert not isinstance(envs, gymnasium.vector.SyncVectorEnv)
-    assert envs.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.SAME_STEP
+    assert not isinstance(envs, SyncVectorEnv)
+    assert envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
     np.testing.assert_array_equal(envs.reset(seed=5)[0][0], env.reset(seed=5)[0])
     for _ in range(3):
         frames, rewards, _, truncated, info = envs.step(np.full(4, 3))
@@ -59,11 +72,131 @@ def test_the_vector_env_is_batched_and_restarts_within_the_step():
 
 def test_gymnasiums_vector_wrappers_accept_it():
     envs = gymnasium.make_vec(NAME, num_envs=2, max_episode_steps=2, render_mode="rgb_array")
-    envs = gymnasium.wrappers.vector.DictInfoToList(gymnasium.wrappers.vector.RecordEpisodeStatistics(envs))
+    envs = wrappers.vector.DictInfoToList(wrappers.vector.RecordEpisodeStatistics(envs))
     envs.reset()
     frames, *_, infos = [envs.step([0, 0]) for _ in range(2)][-1]
     assert [info["episode"]["l"] for info in infos] == [2, 2]
     np.testing.assert_array_equal(envs.render(), frames)
+
+
+def test_max_steps_lifts_the_random_suites_cut():
+    env = gymnasium.make(NAME, max_steps=502, resolution=4)
+    env.reset(seed=0)
+    assert [env.step(0)[3] for _ in range(502)] == [False] * 501 + [True]
+
+
+def test_the_rules_set_the_clock():
+    def cost(rules):
+        env = gymnasium.make(NAME, arena=ArenaConfig((Arena(time_limit=100),)), rules=rules)
+        env.reset(seed=0)
+        return -env.step(0)[1]
+
+    assert [cost("current"), cost("2020"), cost(2019)] == pytest.approx([0.006, 0.01, 0.01])
+
+
+def test_a_folder_is_played_file_by_file_and_an_option_changes_it(tmp_path):
+    env = gymnasium.make(NAME, arena=standing_at(tmp_path / "a", 1, 2))
+    starts = [env.reset(seed=0), env.reset(), env.reset(options={"arena": standing_at(tmp_path / "b", 7, 8)})]
+    with pytest.raises(UserError, match="absent"):
+        env.reset(options={"arena": "absent"})
+    starts += [env.reset(), env.reset(seed=0)]
+    assert [info["position"][0] for _, info in starts] == [1, 2, 7, 8, 7]
+    with pytest.warns(UserWarning, match="'arenas'"):
+        env.reset(options={"arenas": tmp_path})
+
+
+def test_competition_files_under_other_rules_get_one_hint(tmp_path, capsys):
+    file = (standing_at(tmp_path, 1) / "1.yaml").rename(tmp_path / "01-01-01.yaml")
+    for rules in (2019, 2020, 2020):
+        gymnasium.make(NAME, arena=file, rules=rules)
+    (line,) = capsys.readouterr().err.splitlines()
+    assert 'rules="2019"' in line
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_numpy_integer_is_a_seed(make):
+    np.testing.assert_array_equal(make(NAME).reset(seed=np.int32(7))[0], make(NAME).reset(seed=7)[0])
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("senses", [{}, {"rays": 3}])
+def test_the_vector_env_restarts_as_gymnasiums_own_does(item, mode, senses):
+    def course(z):
+        return Arena((item("Agent", 20, 0, 5), item("GoodGoal", 20, 0, z)), time_limit=100)
+
+    settings = {"arena": ArenaConfig((course(7), course(8))), "max_steps": 9, **senses}
+    ours = gymnasium.make_vec(NAME, num_envs=3, autoreset_mode=mode, **settings)
+    theirs = SyncVectorEnv([lambda: gymnasium.make(NAME, **settings)] * 3, autoreset_mode=mode)
+    assert data_equivalence(ours.reset(seed=0)[0], theirs.reset(seed=0)[0], exact=True)
+    endings = np.zeros((2, 3), int)
+    for actions in np.random.default_rng(0).choice([3, 3, 3, 0], (40, 3)):
+        (*step, info), (*expected, expected_info) = ours.step(actions), theirs.step(actions)
+        assert data_equivalence(step, expected, exact=True)
+        np.testing.assert_array_equal(info["position"], expected_info["position"])
+        assert data_equivalence(info.get("final_obs"), expected_info.get("final_obs"), exact=True)
+        endings += step[2:]
+    assert endings.sum(1).min() > 0
+
+
+def test_gymnasiums_vector_observation_wrappers_take_next_step_autoreset():
+    envs = gymnasium.make_vec(NAME, num_envs=2, max_steps=2, autoreset_mode=AutoresetMode.NEXT_STEP)
+    for wrapper in (
+        "RecordEpisodeStatistics",
+        "GrayscaleObservation",
+        "FlattenObservation",
+        "NormalizeObservation",
+    ):
+        envs = getattr(wrappers.vector, wrapper)(envs)
+    envs.reset(seed=0)
+    steps = [envs.step([0, 0]) for _ in range(5)]
+    assert steps[-1][0].shape == (2, 32 * 32)
+    assert [step[3].all() for step in steps] == [False, True, False, False, True]
+    assert steps[-1][4]["episode"]["l"].tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("senses", SENSES)
+def test_every_choice_of_senses_renders_in_colour(senses):
+    env = gymnasium.make(NAME, render_mode="rgb_array", **senses)
+    env.reset(seed=0)
+    picture = env.render()
+    assert (picture.dtype, picture.shape[-1]) == (np.uint8, 3)
+    assert picture.std() > 0
+
+
+@pytest.mark.filterwarnings("ignore:.*minimal resolution")
+@pytest.mark.parametrize("senses", SENSES)
+def test_stable_baselines_checks_and_batches_it(senses):
+    pytest.importorskip("stable_baselines3")
+    from stable_baselines3.common.env_checker import check_env
+    from stable_baselines3.common.env_util import make_vec_env
+
+    check_env(gymnasium.make(NAME, **senses))
+    envs = make_vec_env(NAME, n_envs=2, seed=0, env_kwargs={"max_steps": 2, **senses})
+    envs.reset()
+    *_, done, infos = [envs.step(np.zeros(2, int)) for _ in range(2)][-1]
+    assert done.all()
+    assert infos[0]["TimeLimit.truncated"]
+    assert infos[0]["terminal_observation"] in envs.observation_space
+
+
+def test_the_wrappers_of_cleanrls_scripts_fit():
+    atari = pytest.importorskip("stable_baselines3.common.atari_wrappers")
+
+    def pixels():
+        env = wrappers.RecordEpisodeStatistics(gymnasium.make(NAME, max_steps=8, render_mode="rgb_array"))
+        env = atari.ClipRewardEnv(atari.MaxAndSkipEnv(env, skip=4))
+        return wrappers.FrameStackObservation(wrappers.GrayscaleObservation(env), 4)
+
+    def vectors():
+        env = wrappers.FlattenObservation(gymnasium.make(NAME, max_steps=2, rays=3, resolution=4))
+        return wrappers.NormalizeReward(wrappers.NormalizeObservation(wrappers.RecordEpisodeStatistics(env)))
+
+    for make, shape, length in ((pixels, (4, 32, 32), 8), (vectors, (4 * 4 * 3 + 3 * 14,), 2)):
+        envs = SyncVectorEnv([make] * 2, autoreset_mode=AutoresetMode.SAME_STEP)
+        envs.reset(seed=1)
+        seen, *_, info = [envs.step(np.zeros(2, int)) for _ in range(2)][-1]
+        assert seen.shape == (2, *shape)
+        assert info["final_info"]["episode"]["l"].tolist() == [length] * 2
 
 
 @pytest.mark.parametrize(
@@ -71,6 +204,13 @@ def test_gymnasiums_vector_wrappers_accept_it():
     [
         ({"actions": "few"}, "actions"),
         ({"resolution": 100_000}, "resolution"),
+        ({"rules": "2021"}, "2021"),
+        ({"rays": 4}, "odd"),
+        ({"rays": True}, "rays=15"),
+        ({"rays": 3, "ray_max_degrees": 400}, "180"),
+        ({"camera": False}, "nothing to observe"),
+        ({"max_steps": -1}, "max_steps"),
+        ({"arena": ["a.yaml"]}, "one file or folder"),
         ({"arena": "missing.yaml"}, "missing.yaml"),
         ({"arena": ArenaConfig((Arena((Item("SignBoard"),)),))}, "SignBoard"),
     ],

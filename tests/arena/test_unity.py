@@ -9,12 +9,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 from PIL import Image
 
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.files import dump_arena
+from episodic_aif.arena.interface import Rays
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.unity.arenas import UnityArenas
 from episodic_aif.errors import UserError
@@ -48,21 +50,25 @@ def assert_no_process_is_left(player):
             os.kill(process, 0)
 
 
-@pytest.mark.parametrize("quirk", ["", "late"])
-def test_the_player_gives_what_the_embedded_arena_gives(tmp_path, quirk, capfd):
+@pytest.mark.parametrize(("quirk", "senses"), [("", {}), ("late", {"grayscale": True, "rays": Rays(1, 30)})])
+def test_the_player_gives_what_the_embedded_arena_gives(tmp_path, quirk, senses, capfd):
     player = install(tmp_path, quirk)
-    configs, options = [SEQUENCE, GREEN], {"seed": 2**63 - 1, "resolution": 16, "max_steps": [0, 12]}
+    configs, options = (
+        [SEQUENCE, GREEN],
+        {"seed": 2**63 - 1, "resolution": 16, "max_steps": [0, 12], **senses},
+    )
     embedded = EmbeddedArenas(configs, **options)
     steps = []
     with closing(UnityArenas(configs, player=player, **options)) as unity:
         np.testing.assert_equal(unity.reset(), embedded.reset())
         for count in range(60):
             actions = np.array([3, 3 if count < 20 else count % 9])
-            ours, theirs = embedded.step(actions), unity.step(actions)
+            active = np.array([True, count % 7 > 0])
+            ours, theirs = embedded.step(actions, active), unity.step(actions, active)
             np.testing.assert_allclose(theirs.reward, ours.reward, atol=1e-6)
             np.testing.assert_equal(theirs._replace(reward=0), ours._replace(reward=0))
-            assert [array.dtype for array in (*theirs.final, *theirs[2:])] == [
-                array.dtype for array in (*ours.final, *ours[2:])
+            assert [array.dtype for array in (*theirs.final[:4], *theirs[2:])] == [
+                array.dtype for array in (*ours.final[:4], *ours[2:])
             ]
             steps.append(theirs)
         assert np.isnan(unity.sphere_distance()).all()
@@ -74,6 +80,21 @@ def test_the_player_gives_what_the_embedded_arena_gives(tmp_path, quirk, capfd):
     assert capfd.readouterr().out == ""
     assert len({port for _, port in launches(player)}) == 2
     assert_no_process_is_left(player)
+
+
+def test_gymnasium_gets_the_same_rays_from_a_player_with_more_tags(tmp_path):
+    def episodes(**settings):
+        name = "episodic_aif.arena:AnimalAI-v0"
+        with gymnasium.make(name, arena=SEQUENCE, camera=False, rays=5, **settings) as env:
+            seen = [env.reset(seed=0)[0]]
+            for _ in range(30):
+                rays, _, terminated, _, _ = env.step(3)
+                seen += [rays, env.reset()[0]] if terminated else [rays]
+        return seen
+
+    expected = episodes()
+    assert len(expected) > 32
+    np.testing.assert_array_equal(episodes(player=install(tmp_path, "more-tags")), expected)
 
 
 @pytest.mark.parametrize(
@@ -116,11 +137,15 @@ def test_a_player_that_cannot_be_launched_is_named(tmp_path):
             UnityArenas([GREEN], player=player, seed=0).reset()
 
 
-def test_a_blackout_that_the_player_would_refuse_is_refused_first(tmp_path):
-    with pytest.raises(UserError, match="blackout at 60"):
-        UnityArenas(
-            [ArenaConfig((Arena(time_limit=50, blackouts=(5, 60)),))], player=install(tmp_path), seed=0
-        )
+@pytest.mark.parametrize("limit", [50, 0])
+def test_a_blackout_that_the_player_would_refuse_is_refused_first(tmp_path, limit):
+    def open_with(*blackouts):
+        config = ArenaConfig((Arena(time_limit=limit, blackouts=blackouts),))
+        return UnityArenas([config], player=install(tmp_path), seed=0)
+
+    open_with(-60).close()
+    with pytest.raises(UserError, match=f"blackout at 60, which is past the time limit of {limit}"):
+        open_with(5, 60)
 
 
 def test_a_busy_port_is_a_short_error():
@@ -145,8 +170,9 @@ def test_the_link_listens_on_loopback_alone():
 def test_python_exits_and_ends_a_player_that_was_never_closed(tmp_path):
     player = install(tmp_path)
     program = (
-        "import sys; from episodic_aif.arena import suites, unity\n"
-        "arenas = unity.UnityArenas([suites.random_arena()], player=sys.argv[1], seed=0)\n"
+        "import sys; from episodic_aif.arena import suites\n"
+        "from episodic_aif.arena.unity.arenas import UnityArenas\n"
+        "arenas = UnityArenas([suites.random_arena()], player=sys.argv[1], seed=0)\n"
         "arenas.reset()"
     )
     finished = subprocess.run([sys.executable, "-c", program, player], capture_output=True, timeout=300)

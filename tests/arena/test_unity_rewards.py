@@ -25,8 +25,22 @@ HAZARDS = Arena(
 )
 
 
+LATER_GOALS = Arena(
+    (
+        several("GoodGoal", 3, (2, 2, 2)),
+        several("DecayGoal", 2, (1, 1, 1)),
+        several("GrowGoal", 2, (1, 1, 1)),
+        several("BadGoalMulti", 4, (1, 1, 1)),
+        several("DecoyGoal", 4, (1, 1, 1)),
+    ),
+    time_limit=250,
+)
+
+
 @pytest.mark.filterwarnings("ignore::episodic_aif.arena.embedded.CrowdedArenaWarning")
-@pytest.mark.parametrize("arena", [random_arena().arenas[0], HAZARDS], ids=["random", "hazards"])
+@pytest.mark.parametrize(
+    "arena", [random_arena().arenas[0], HAZARDS, LATER_GOALS], ids=["random", "hazards", "later goals"]
+)
 def test_every_single_sphere_is_recognised_and_nothing_else_is(arena):
     arenas = EmbeddedArenas([ArenaConfig((arena,))] * 16, seed=0, resolution=4, max_steps=40)
     reader, random = RewardReader([arena]), np.random.default_rng(0)
@@ -44,6 +58,11 @@ def test_every_single_sphere_is_recognised_and_nothing_else_is(arena):
 def test_spheres_of_one_size_are_counted_when_eaten_together():
     reader = RewardReader([Arena((several("GoodGoalMulti", 5, (2, 2, 2)),), time_limit=100)])
     assert reader.eaten(2 * 1.998 - 0.006, ended=False).tolist() == [0, 2, 0]
+
+
+def test_merged_arenas_cost_what_the_first_one_does():
+    reader = RewardReader([Arena(time_limit=1000), Arena((several("BadGoal", 1, (0.5,) * 3),), time_limit=1)])
+    assert reader.eaten(-0.4995 - 0.0006, ended=True).tolist() == [0, 0, 1]
 
 
 def test_a_granted_reward_is_no_sphere_but_a_spawned_one_is():

@@ -52,4 +52,7 @@ def rules_hint(names: Iterable[str | Path], rules: str) -> str | None:
     """What to tell someone who plays the competition's files under rules that it did not have."""
     if rules == "2019" or not any(map(competition_task, names)):
         return None
-    return f"the competition's pass marks assume the rules of 2019, and these are `{rules}`: try --rules 2019"
+    return (
+        f"the competition's pass marks assume the rules of 2019, and these are `{rules}`: "
+        'try --rules 2019 (rules="2019" in Python)'
+    )

@@ -2,15 +2,30 @@
 
 import json
 import sys
+import warnings
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from episodic_aif.errors import UserError
 
+if TYPE_CHECKING:
+    import numpy as np
+
+    from episodic_aif.arena.spec import ArenaConfig
+
 app = typer.Typer(help="Check and draw Animal-AI arena files.", no_args_is_help=True, rich_markup_mode=None)
+
+MOST_PICTURES = 900  # on a contact sheet: the whole competition fits
+WIDEST_SHEET = 8192  # pixels, without the margins
+
+Rules = Annotated[str, typer.Option(metavar="current|2020|2019", help="Which player's rules to follow.")]
+Recursive = Annotated[bool, typer.Option("--recursive", help="Take the files in sub-folders too.")]
+Lenient = Annotated[
+    bool, typer.Option("--lenient", help="Pass over the slips that the player does, and warn.")
+]
 
 
 class View(StrEnum):
@@ -21,6 +36,9 @@ class View(StrEnum):
 @app.command()
 def check(
     files: Annotated[list[Path], typer.Argument(help="Arena files, or folders of them.", readable=False)],
+    rules: Rules = "current",
+    recursive: Recursive = False,
+    lenient: Lenient = False,
     unity: Annotated[
         bool, typer.Option("--unity", help="Check for the Unity player, which runs more kinds of object.")
     ] = False,
@@ -28,74 +46,115 @@ def check(
 ) -> None:
     """Say whether each file can be played, and if not, where and why. Exits with 2 if any cannot."""
     from episodic_aif.arena.files import arena_files
+    from episodic_aif.arena.rule_sets import rule_set
 
+    if rule_set(rules).name != "current" and unity:
+        raise UserError(f"--rules {rules} needs the embedded arena: the Unity player has its own rules")
     verdicts = []
     for path in files:
         try:
-            verdicts += [_verdict(file, unity) for file in arena_files(path)]
+            found = arena_files(path, recursive=recursive)
         except UserError as error:
             verdicts.append({"file": str(path), "ok": False, "arenas": 0, "items": 0, "error": str(error)})
+            _tell(verdicts[-1], as_json)
+            continue
+        for file in found:
+            verdicts.append(_verdict(file, rules, lenient, unity))
+            _tell(verdicts[-1], as_json)
     if as_json:
         print(json.dumps(verdicts))
-    for verdict in verdicts:
-        if not verdict["ok"]:
-            print(f"eaif: {verdict['error']}", file=sys.stderr)
-        elif not as_json:
-            counts = (
-                f"{verdict[key]} {key[:-1] if verdict[key] == 1 else key}" for key in ("arenas", "items")
-            )
-            print(f"{typer.format_filename(verdict['file'])}: ok, {', '.join(counts)}")
     if not all(verdict["ok"] for verdict in verdicts):
         raise typer.Exit(2)
 
 
-def _verdict(file: Path, unity: bool) -> dict[str, Any]:
-    from episodic_aif.arena.files import load_arena_file
+def _verdict(file: Path, rules: str, lenient: bool, unity: bool) -> dict[str, Any]:
+    from episodic_aif.arena.files import ArenaFileWarning, load_arena_file
 
     verdict = {"file": str(file), "ok": True, "arenas": 0, "items": 0, "error": None}
     try:
-        config = load_arena_file(file)
+        with warnings.catch_warnings(record=True, action="always", category=ArenaFileWarning) as slips:
+            config = load_arena_file(file, lenient=lenient)
+        doubts = [str(slip.message) for slip in slips]
         verdict |= {"arenas": len(config.arenas), "items": sum(len(arena.items) for arena in config.arenas)}
         if unity:
             from episodic_aif.arena.unity.arenas import check_playable
 
             check_playable(config)
         else:
-            from episodic_aif.arena.engine.blueprints import check_supported
+            from episodic_aif.arena.crowding import never_placed
 
-            check_supported(config)
+            doubts += never_placed(config, rules)
     except UserError as error:
-        verdict |= {"ok": False, "error": str(error)}
-    return verdict
+        return verdict | {"ok": False, "error": str(error)}
+    return verdict | ({"warnings": doubts} if doubts else {})
+
+
+def _tell(verdict: dict[str, Any], as_json: bool) -> None:
+    for doubt in verdict.get("warnings", ()):
+        print(f"eaif: warning: {doubt}", file=sys.stderr)
+    if not verdict["ok"]:
+        print(f"eaif: {verdict['error']}", file=sys.stderr)
+    elif not as_json:
+        counts = {key: verdict[key] for key in ("arenas", "items")}
+        counts |= {"warnings": len(verdict["warnings"])} if "warnings" in verdict else {}
+        words = (f"{count} {key[:-1] if count == 1 else key}" for key, count in counts.items())
+        print(f"{typer.format_filename(verdict['file'])}: ok, {', '.join(words)}")
 
 
 @app.command()
 def render(
-    file: Annotated[Path, typer.Argument(help="An arena file.")],
+    path: Annotated[Path, typer.Argument(help="An arena file, or a folder of them.")],
     out: Annotated[Path, typer.Option(help="The picture to write, ending in .png.")],
     size: Annotated[
-        int | None, typer.Option(min=4, max=2048, help="Side in pixels.  [default: 512, or 800 from the top]")
+        int | None,
+        typer.Option(
+            min=4,
+            max=2048,
+            help="Side in pixels.  [default: 512, 800 from the top, 256 for each of a folder]",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seed of whatever the file leaves to chance.")] = 0,
     view: Annotated[View, typer.Option(help="What the agent sees, or a plan with a legend.")] = View.AGENT,
+    rules: Rules = "current",
+    recursive: Recursive = False,
+    lenient: Lenient = False,
 ) -> None:
-    """Draw the start of the file's first episode."""
-    from episodic_aif.arena.files import load_arena_file
+    """Draw the start of a file's first episode, or of each file's in a folder as a contact sheet."""
+    from episodic_aif.arena.files import arena_files, load_arena_file
 
     if out.suffix.lower() != ".png":
         raise UserError(f"--out needs a name that ends in .png, not {out}")
-    config = load_arena_file(file)
+    files = arena_files(path, recursive=recursive)
+    if len(files) > MOST_PICTURES:
+        warnings.warn(f"drawing {MOST_PICTURES} of the {len(files):,} files, evenly spaced", stacklevel=1)
+        files = [files[index * len(files) // MOST_PICTURES] for index in range(MOST_PICTURES)]
+    configs = [load_arena_file(file, lenient=lenient) for file in files]
 
     from PIL import Image
 
+    from episodic_aif.arena.contact_sheet import columns_for, draw_contact_sheet
     from episodic_aif.arena.embedded import EmbeddedArenas
+    from episodic_aif.arena.plan import draw_plan
+    from episodic_aif.arena.plan_sheet import draw_sheet
     from episodic_aif.storage import replacing
 
-    arenas = EmbeddedArenas([config], seed=seed, resolution=size or 512)
-    picture = arenas.reset().frames[0]
-    if view == View.TOP:
-        from episodic_aif.arena.plan_sheet import draw_sheet
+    side = size or (256 if path.is_dir() else 800 if view == View.TOP else 512)
+    if side > (largest := WIDEST_SHEET // columns_for(len(files))):
+        raise UserError(f"--size can be at most {largest} for a sheet of {len(files)} files")
 
-        picture = draw_sheet(arenas.objects(0), size or 800, typer.format_filename(file.name))
+    def draw(config: "ArenaConfig") -> "np.ndarray":
+        arenas = EmbeddedArenas([config], seed=seed, rules=rules, resolution=side, camera=view == View.AGENT)
+        frame = arenas.reset().frames[0]
+        if view == View.AGENT:
+            return frame
+        if path.is_dir():
+            return draw_plan(arenas.objects(0), side)
+        return draw_sheet(arenas.objects(0), side, typer.format_filename(path.name))
+
+    if path.is_dir():
+        names = [typer.format_filename(file.relative_to(path).with_suffix("")) for file in files]
+        picture = draw_contact_sheet(names, map(draw, configs), side)
+    else:
+        picture = Image.fromarray(draw(configs[0]))
     with replacing(out) as temporary:
-        Image.fromarray(picture).save(temporary)
+        picture.save(temporary)

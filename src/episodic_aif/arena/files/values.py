@@ -131,5 +131,5 @@ _rgb = _triple("!RGB", "rgb")
 def colour(node: Node, field: str) -> Triple:
     if node.tag != "!Vector3":
         return _rgb(node, field)
-    slips.note(node.line, f"{field} takes the tag !RGB, but has '!Vector3'", "reads x, y, z as r, g, b")
+    slips.note(node.line, f"{field} takes the tag !RGB, but has '!Vector3'", "takes x, y, z for r, g, b")
     return vector(node, field)

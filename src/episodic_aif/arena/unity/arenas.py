@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from episodic_aif.arena.embedded import SingleStep
 from episodic_aif.arena.files import dump_arena
-from episodic_aif.arena.interface import Observation, Step
+from episodic_aif.arena.interface import Observation, Rays, Step
 from episodic_aif.arena.spec import Arena, ArenaConfig
 from episodic_aif.arena.unity.rewards import RewardReader
 from episodic_aif.errors import UserError
@@ -24,10 +25,11 @@ if TYPE_CHECKING:
 def check_playable(config: ArenaConfig) -> None:
     """Refuse what loads here but would make the Unity player reject the whole file."""
     for arena in config.arenas:
-        if arena.time_limit and max(arena.blackouts, default=0) > arena.time_limit:
+        if max(arena.blackouts, default=0) > arena.time_limit:
+            remedy = "" if arena.time_limit else ", although that means no limit: set a timeLimit"
             raise UserError(
-                f"{config.source}: the Unity player refuses the blackout at {max(arena.blackouts)}, "
-                f"which is past the time limit of {arena.time_limit}"
+                f"{arena.source or config.source}: the Unity player refuses the blackout at "
+                f"{max(arena.blackouts)}, which is past the time limit of {arena.time_limit}{remedy}"
             )
 
 
@@ -42,11 +44,14 @@ class UnityArenas:
         seed: int,
         resolution: int = 32,
         max_steps: int | Sequence[int] | None = None,
+        camera: bool = True,
+        grayscale: bool = False,
+        rays: Rays | None = None,
         timeout: float = 60.0,
     ) -> None:
         if not all(map(importlib.util.find_spec, ("animalai", "mlagents_envs", "grpc"))):
             raise UserError("the Unity player needs the animalai package: see docs/unity.md to install it")
-        from episodic_aif.arena.unity.player import Player, check_player
+        from episodic_aif.arena.unity.player import Player, Senses, check_player
 
         player = Path(player).expanduser()
         check_player(player)
@@ -60,9 +65,10 @@ class UnityArenas:
         self._threads = ThreadPoolExecutor(len(configs))
         self._games: list[_Game] = []
         self._closed = False
+        senses = Senses(resolution if camera else 0, grayscale, rays)
         for index, random in enumerate(np.random.default_rng(seed).spawn(len(configs))):
             player_seed = int(random.integers(2**31))  # the player's has 32 bits
-            process = Player(player, seed=player_seed, resolution=resolution, timeout=timeout)
+            process = Player(player, seed=player_seed, senses=senses, timeout=timeout)
             folder = Path(self._folder.name, str(index))
             self._games.append(_Game(configs[index], process, folder, random, int(cuts[index])))
 
@@ -72,12 +78,17 @@ class UnityArenas:
     def reset(self) -> Observation:
         return _stack(self._in_each(_Game.reset))
 
-    def step(self, actions: np.ndarray) -> Step:
-        actions = np.asarray(actions)
-        if actions.shape != (len(self),) or not np.isin(actions, range(9)).all():
-            raise UserError(f"expected {len(self)} actions, each from 0 to 8")
-        observations, finals, *rest = zip(*self._in_each(_Game.step, map(int, actions)), strict=True)
+    def step(self, actions: np.ndarray, active: np.ndarray | None = None, *, draw: bool = True) -> Step:
+        """The player draws every frame, whatever `draw` says."""
+        moving = [True] * len(self) if active is None else active
+        observations, finals, *rest = zip(
+            *self._in_each(_Game.step, self._checked(actions), moving), strict=True
+        )
         return Step(_stack(observations), _stack(finals), *map(np.array, rest))
+
+    def step_one(self, action: int) -> SingleStep:
+        ((seen, *outcome),) = self._in_each(_Game.advance, self._checked([action]))
+        return SingleStep(seen.frames, seen.rays, seen.velocity, seen.position, seen.health, *outcome)
 
     def sphere_distance(self) -> np.ndarray:
         return np.full(len(self), np.nan)
@@ -97,6 +108,11 @@ class UnityArenas:
             game.player.close(at_once)
         self._threads.shutdown(cancel_futures=True)
         self._folder.cleanup()
+
+    def _checked(self, actions: Sequence[int] | np.ndarray) -> list[int]:
+        if np.shape(actions) != (len(self),) or not np.isin(actions, range(9)).all():
+            raise UserError(f"expected {len(self)} actions, each from 0 to 8")
+        return [int(action) for action in actions]
 
     def _in_each(self, method: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
         """Players run in real time, so they are all asked before any is waited for."""
@@ -131,18 +147,27 @@ class _Game:
             write_text(file, dump_arena(ArenaConfig(tuple(map(_with_agent_placed, arenas)))))
         self._order = _rounds(len(self._episodes), random if config.randomize else None)
         self._current: int | None = None
+        self._restarted = False  # the player has begun its episode again by itself
 
-    def reset(self, restarted: bool = False) -> Observation:
+    def reset(self) -> Observation:
         previous, self._current = self._current, next(self._order)
-        if restarted and self._current == previous:
+        if self._restarted and self._current == previous:
             report = self.player.carry_on()
         else:
             report = self.player.start(self._files[self._current])
-        self._steps, self._total = 0, 0.0
+        self._steps, self._total, self._restarted = 0, 0.0, False
+        self._blank = Observation._make(None if part is None else 0 * part for part in report.observation)
         return report.observation
 
-    def step(self, action: int) -> tuple[Any, ...]:
-        """The fields of `Step`, for this arena alone."""
+    def step(self, action: int, active: bool) -> tuple[Any, ...]:
+        """The fields of `Step`, for this arena alone. The player waits for as long as it gets no action."""
+        if not active:
+            return self._blank, self._blank, 0.0, np.zeros(3, np.int64), False, False, False
+        final, *outcome, terminated, truncated, passed = self.advance(action)
+        observation = self.reset() if terminated or truncated else final
+        return observation, final, *outcome, terminated, truncated, passed
+
+    def advance(self, action: int) -> tuple[Observation, float, np.ndarray, bool, bool, bool]:
         if self._current is None:
             raise UserError("call reset before the first step")
         final, reward, terminated = self.player.act(action)
@@ -152,8 +177,8 @@ class _Game:
         truncated = not terminated and self._steps == self._cut
         ended = terminated or truncated
         passed = ended and self._total >= self._episodes[self._current][-1].pass_mark
-        observation = self.reset(restarted=terminated) if ended else final
-        return observation, final, reward, eaten, terminated, truncated, passed
+        self._restarted = terminated
+        return final, reward, eaten, terminated, truncated, passed
 
 
 def _episodes(config: ArenaConfig) -> Iterator[tuple[Arena, ...]]:
@@ -180,4 +205,5 @@ def _with_agent_placed(arena: Arena) -> Arena:
 
 
 def _stack(observations: Sequence[Observation]) -> Observation:
-    return Observation(*map(np.stack, zip(*observations, strict=True)))
+    senses = zip(*observations, strict=True)
+    return Observation._make(None if sense[0] is None else np.stack(sense) for sense in senses)

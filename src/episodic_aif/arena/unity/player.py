@@ -17,12 +17,34 @@ from mlagents_envs import env_utils, logging_util
 from mlagents_envs.base_env import ActionTuple
 from mlagents_envs.exception import UnityException
 
-from episodic_aif.arena.interface import Observation
+from episodic_aif.arena.interface import RAY_TAGS, RAY_WIDTH, Observation, Rays
 from episodic_aif.arena.unity.link import LoopbackLink, PlayerFault
 from episodic_aif.errors import UserError
 
 _SECONDS_TO_QUIT = 3
 _SILENT_STEPS = 100  # a player that asks for no action in this many steps has no agent
+
+
+class Senses(NamedTuple):
+    resolution: int  # 0 without the camera
+    grayscale: bool
+    rays: Rays | None
+
+    def keywords(self) -> dict[str, Any]:
+        """As the client takes them."""
+        camera = {
+            "useCamera": self.resolution > 0,
+            "resolution": self.resolution,
+            "grayscale": self.grayscale,
+        }
+        if self.rays is None:
+            return camera
+        if self.rays.max_degrees % 1:
+            raise UserError(
+                f"the Unity player takes the rays' angle in whole degrees, not {self.rays.max_degrees}"
+            )
+        fan = {"raysPerSide": self.rays.per_side, "rayMaxDegrees": int(self.rays.max_degrees)}
+        return camera | fan | {"useRayCasts": True}
 
 
 class Report(NamedTuple):
@@ -83,10 +105,10 @@ class _Client(AnimalAIEnvironment):
 
 
 class Player:
-    def __init__(self, path: Path, *, seed: int, resolution: int, timeout: float) -> None:
+    def __init__(self, path: Path, *, seed: int, senses: Senses, timeout: float) -> None:
         self._path = path
         self._seed = seed
-        self._resolution = resolution
+        self._senses = senses
         self._client = _Client(timeout)
         self._launched = False
 
@@ -101,7 +123,7 @@ class Player:
                     file_name=str(self._path.absolute()),
                     arenas_configurations=str(arena_file),
                     seed=self._seed,
-                    resolution=self._resolution,
+                    **self._senses.keywords(),
                 )
         return self.carry_on()
 
@@ -134,12 +156,19 @@ class Player:
         raise PlayerFault("runs but shows no agent; it may have refused the arena")
 
     def _report(self, steps: Any, ended: bool) -> Report:
+        side, grayscale, fan = self._senses
+        picture, count = (1 if grayscale else 3, side, side), len(fan.degrees) if fan else 0
         shapes = [array.shape for array in steps.obs]
-        if shapes != [(1, 3, self._resolution, self._resolution), (1, 7)]:
+        width = max(RAY_WIDTH, shapes[-2][-1] // count) if count and len(shapes) > 1 else RAY_WIDTH
+        if shapes != [shape for shape in [(1, *picture), (1, count * width), (1, 7)] if all(shape)]:
             raise PlayerFault(f"sent observations of shapes {shapes}, unlike Animal-AI 4")
         seen = self._client.get_obs_dict(steps.obs)
-        frame = np.rint(255 * seen["camera"]).astype(np.uint8).transpose(1, 2, 0)
-        observation = Observation(frame, seen["velocity"], seen["position"], seen["health"])
+        frame = np.rint(255 * np.reshape(seen["camera"], picture)).astype(np.uint8).transpose(1, 2, 0)
+        # Players after 4.3.1 add tags at the end. Without them, an agent's input is the same everywhere.
+        rays = np.delete(np.reshape(seen["rays"], (count, width)), slice(len(RAY_TAGS), -2), axis=1).ravel()
+        observation = Observation(
+            frame, seen["velocity"], seen["position"], seen["health"], rays if fan else None
+        )
         return Report(observation, float(steps.reward[0]), ended)
 
     @contextlib.contextmanager

@@ -28,20 +28,33 @@ class RewardReader:
         self._colours = {_COLOURS[name] for name in names if name in _COLOURS}
         self._deadly = "DeathZone" in names
         hot_zones = sum(copies(item) for item in items if item.name == "HotZone")
-        self._costs = np.concatenate([_running_costs(arena.time_limit, hot_zones) for arena in arenas])
-        self._worth = _common_worth(item for item in items if _COLOURS.get(item.name) in (GREEN, YELLOW))
+        self._costs = _running_costs(arenas[0].time_limit, hot_zones)  # merged arenas keep the first's clock
+        greens, yellows = (
+            [item for item in items if _COLOURS.get(item.name) == each] for each in (GREEN, YELLOW)
+        )
+        worths = _worths(greens + yellows)
+        self._worth = worths.pop() if len(worths) == 1 else None  # so several in one step can be counted
+        # A changing goal counts as yellow and yet ends the episode, so only its worth tells it from a green.
+        changing = any(item.name in KINDS and KINDS[item.name].completes for item in yellows)
+        self._green_worths = np.array(list(_worths(greens)) if changing else [])
 
     def eaten(self, reward: float, ended: bool) -> np.ndarray:
         """int [3], in the order of COLOURS. Time and heat only ever cost, and by a bounded amount."""
         eaten = np.zeros(3, dtype=np.int64)
         if reward > _ROUNDING:
             spheres = max(1, round(reward / self._worth)) if self._worth else 1
-            eaten[GREEN] = GREEN in self._colours and (ended or YELLOW not in self._colours)
+            eaten[GREEN] = GREEN in self._colours and (
+                YELLOW not in self._colours or (ended and self._fits_green(reward))
+            )
             eaten[YELLOW] = (spheres - eaten[GREEN]) * (YELLOW in self._colours)
         elif RED in self._colours and reward < -self._costs.max() - _ROUNDING:
             by_death = np.abs(reward + 1 + self._costs).min() < _ROUNDING
             eaten[RED] = not (self._deadly and ended and by_death)
         return eaten
+
+    def _fits_green(self, reward: float) -> bool:
+        gaps = np.subtract.outer(self._green_worths - reward, self._costs)
+        return not gaps.size or bool(np.abs(gaps).min() < _ROUNDING)
 
 
 def _running_costs(time_limit: int, hot_zones: int) -> np.ndarray:
@@ -67,12 +80,12 @@ def _released(items: Sequence[Item]) -> list[Item]:
     return released
 
 
-def _common_worth(spheres: Iterable[Item]) -> float | None:
-    """The reward of each sphere, if they all have the same one; several in one step can then be counted."""
+def _worths(spheres: Iterable[Item]) -> set[float]:
+    """The rewards that these spheres give; none if any is random or changes."""
     sizes = set()
     for item in spheres:
         listed = len(item.sizes) >= copies(item)
         if not (item.name.startswith("GoodGoal") and listed and min(map(min, item.sizes)) >= 0):
-            return None
+            return set()
         sizes |= {min(max(size[0], 0.5), 5.0) for size in item.sizes}
-    return 0.999 * sizes.pop() if len(sizes) == 1 else None
+    return {0.999 * size for size in sizes}
