@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.params import flatten, load_params
 from episodic_aif.stages.presets import preset
+from episodic_aif.stages.tuning.search import Search
 
 ROOT = Path(__file__).resolve().parents[1]
-GENERATED = runpy.run_path(str(ROOT / "scripts/write_pipelines.py"))["generated_files"]()
+GENERATED = runpy.run_path(str(ROOT / "pipelines/generate.py"))["generated_files"]()
 
 
 # The root params.yaml is there to be edited.
@@ -20,6 +22,19 @@ def test_the_committed_file_is_what_make_pipelines_writes(path):
 @pytest.mark.parametrize("name", ["smoke", "study", "thesis"])
 def test_a_written_preset_reads_back_unchanged(name):
     assert load_params(ROOT / "pipelines" / name / "params.yaml") == preset(name)
+
+
+@pytest.mark.parametrize(
+    "folder",
+    sorted(file.parent for file in ROOT.glob("pipelines/*/params.yaml")),
+    ids=lambda folder: folder.name,
+)
+def test_a_published_study_is_a_valid_project_that_holds_only_its_differences(folder):
+    params = load_params(folder / "params.yaml")
+    if "eaif tune" in (folder / "dvc.yaml").read_text():
+        Search(params, folder).check()
+    assert entrants(params, folder)
+    assert len((folder / "params.yaml").read_text().splitlines()) < 100
 
 
 def test_every_setting_is_described():

@@ -42,6 +42,17 @@ def test_files_as_people_save_them_mean_the_same(tmp_path, text):
         ("replay:\n  capacity: 10\n", r"replay\.capacity must be at least 100"),
         ("arena:\n  resolution: 30\n", r"line 2: arena\.resolution: .*multiple of 8"),
         ("pretrain:\n  updates: 2.5\n", r"line 2: pretrain\.updates"),
+        (
+            "train_value:\n  steps: 50.000\n",
+            r"line 2: train_value\.steps: is 50\.000 meant as 50 or as 50,000",
+        ),
+        ("agents:\n  a: {like: ppo, change: {train_ppo.steps: 5.000}}\n", r"line 2: .* 5 or as 5,000"),
+        ("suites:\n  random: {steps: 100.000}\n", r"line 2: .* 100 or as 100,000"),
+        ("train_value.task.arenas: a\n", r'line 1: .*write `train_value: {task: {arenas: "a"}}`'),
+        ("agents:\n  ../up:\n", r"line 1: agents: '\.\./up' cannot name a folder"),
+        ("agents: [random, Random]\n", r"differ only in their capitals"),
+        ("agents:\n  a: {train_value: {steps: 5}}\n", r"line 2: agents\.a\.train_value: .*under `change`"),
+        ("suites:\n  random: {trials: 5}\n", r"random suite is played by steps"),
         ("seeds: [1, 1]\n", r"line 1: seeds: a seed is listed twice"),
         ("seeds: !!python/object/apply:os.getcwd []\n", r"line 1: the tag"),
     ],
@@ -54,3 +65,9 @@ def test_a_wrong_setting_is_named_with_its_line(tmp_path, text, message):
 def test_a_partial_section_keeps_its_own_defaults(tmp_path):
     params = load(tmp_path, "tem_mcts:\n  exploration: 1\n")
     assert (params.tem_mcts.loops, params.mcts.loops) == (15, 30)
+
+
+def test_a_bare_no_is_false_and_a_point_in_a_real_number_is_a_point(tmp_path):
+    params = load(tmp_path, "train_value: {task: {gymnasium_options: {a: no, b: 'no', c: On, d: 9.810}}}")
+    assert params.train_value.task.gymnasium_options == {"a": False, "b": "no", "c": True, "d": 9.81}
+    assert load(tmp_path, "replay: {alpha: 1.000}").replay.alpha == 1

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import signal
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from episodic_aif.stages.catalogue import TRAINING
+from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.params import load_params, render_params
 from episodic_aif.stages.presets import preset
 from episodic_aif.stages.runner import run_stage
@@ -27,6 +30,7 @@ TINY = {
     "accumulate.steps": 400,
     "accumulate.memory.threshold": 0.0,
     "train_tem.updates": 20,
+    "train_value": {"steps": 40, "validation_steps": 0},
     "evaluate": {"steps": 40, "map_trials": 0},
     "runtime.checkpoint_seconds": 0,
     "tune.budget": {"pretrain.updates": 10, "train_tem.updates": 5},
@@ -43,6 +47,18 @@ class Project:
         changed = load_params(self.folder / "params.yaml").changed(changes)
         (self.folder / "params.yaml").write_text(render_params(changed))
         return self
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+        return self
+
+    def score(self, **workers):
+        return self.run(*TRAINING, "evaluate", **workers)
+
+    def read(self, path):
+        return json.loads((self.folder / "outputs" / path).read_text())
 
     def run(self, *stages, **workers):
         for stage in stages:
@@ -96,6 +112,21 @@ def new_project(tmp_path_factory):
         return Project(folder).change(changes or {})
 
     return make
+
+
+@pytest.fixture
+def done(monkeypatch):
+    """The jobs that are worked out in this process. `done.take()` gives their names, and forgets them."""
+
+    class Done(list):
+        def take(self):
+            names = [f"{job.name}/{job.suite}" if job.suite else job.name for job in self if not job.parts]
+            self.clear()
+            return names
+
+    jobs, once = Done(), Job.once
+    monkeypatch.setattr(Job, "once", lambda job, work: once(job, lambda: (jobs.append(job), work())))
+    return jobs
 
 
 @pytest.fixture(scope="session")

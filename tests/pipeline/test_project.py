@@ -1,24 +1,11 @@
-import json
-import runpy
-from pathlib import Path
-
 import pytest
 import yaml
 
 from episodic_aif import UserError
-from episodic_aif.stages.catalogue import AGENTS, STAGES
-from episodic_aif.stages.params import load_params, render_params
+from episodic_aif.stages.params import DEFAULT_AGENTS, Params, load_params, render_params
+from episodic_aif.stages.pipeline_file import pipeline, render_pipeline
 from episodic_aif.stages.presets import PRESETS, preset
-from episodic_aif.stages.project import init_project, render_pipeline
-
-ROOT = Path(__file__).resolve().parents[2]
-
-
-def test_the_committed_pipelines_are_what_the_code_writes():
-    generated = runpy.run_path(ROOT / "scripts/write_pipelines.py")["generated_files"]()
-    del generated["params.yaml"]  # the user's to change
-    stale = [path for path, text in generated.items() if (ROOT / path).read_text() != text]
-    assert not stale, "run `make pipelines`"
+from episodic_aif.stages.project import init_project
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -36,19 +23,23 @@ def test_init_overwrites_nothing(tmp_path):
     with pytest.raises(UserError, match=r"dvc\.yaml exists already"):
         init_project(tmp_path, preset("smoke"))
 
-    # Outside a project DVC ignores nothing, so a folder of source would change with its byte code.
     stages = yaml.safe_load((tmp_path / "dvc.yaml").read_text())["stages"].values()
-    source = [path for stage in stages for path in stage["deps"] if path.startswith("${package}")]
-    assert "${package}/arena/engine/kernel.py" in source
-    assert all(Path(path).suffix and "__pycache__" not in path for path in source)
+    paths = [path for stage in stages for path in stage.get("deps", []) + stage["outs"]]
+    assert paths
+    assert all(path.startswith("outputs/") for path in paths)
+
+
+def test_the_version_is_the_one_to_cite(eaif, pytestconfig):
+    cited = yaml.safe_load((pytestconfig.rootpath / "CITATION.cff").read_text())["version"]
+    assert eaif("--version").stdout == f"eaif {cited}\n"
 
 
 def test_run_names_a_missing_pipeline_or_stage(new_project, eaif):
     folder = new_project().folder
     assert "`eaif init .` writes one" in eaif("run", cwd=folder).stderr
-    (folder / "dvc.yaml").write_text(render_pipeline("src"))
+    (folder / "dvc.yaml").write_text(render_pipeline(pipeline(Params(), folder)))
     result = eaif("run", "train", cwd=folder)
-    assert (result.returncode, "no stage 'train': choose from collect" in result.stderr) == (2, True)
+    assert (result.returncode, "no stage 'train': choose from plan, collect" in result.stderr) == (2, True)
 
 
 def test_a_stage_whose_inputs_are_missing_says_so(new_project):
@@ -69,15 +60,15 @@ def test_a_shortened_thesis_preset_runs(new_project):
         "accumulate.steps": 100,
         "accumulate.memory.threshold": 0.0,
         "train_tem.updates": 4,
+        "mcts.loops": 3,
+        "tem_mcts.loops": 3,
         "train_value.steps": 100,
         "train_value.validation_steps": 0,
         "evaluate": {"steps": 6, "map_trials": 0},
     }
-    project.change(shortened).run(*(stage for stage in STAGES if stage not in ("report", "discrete")))
-    results = [json.loads(result) for result in project.outputs("evaluate").values()]
-    assert {result["agent"]: result["suites"]["random"]["steps"] for result in results} == dict.fromkeys(
-        AGENTS, 6
-    )
+    project.change(shortened).score()
+    for agent in DEFAULT_AGENTS:
+        assert project.read(f"evaluate/{agent}-0/random/result.json")["steps"] == 6
     (run,) = [run for run in project.runs("evaluate") if run.info.run_name == "tem-mcts-0"]
     assert (run.data.params["model.state_size"], run.data.params["expected_free_energy.fitted"]) == (
         "10",

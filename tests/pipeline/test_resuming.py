@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from episodic_aif import UserError
-from episodic_aif.stages import jobs
+from episodic_aif.stages import reading
 from episodic_aif.stages.tracking import Run
 from episodic_aif.training.learner import Learner
 
@@ -82,13 +82,10 @@ def test_a_checkpoint_from_other_settings_is_not_resumed(interrupted, updates):
     assert not checkpoint.exists()
 
 
-def test_a_checkpoint_from_other_code_is_not_resumed(new_project, updates, tmp_path, monkeypatch):
-    source, code_of = tmp_path / "part.py", jobs.code_of
-    monkeypatch.setattr(jobs, "code_of", lambda stage: (*code_of(stage), str(source)))
-    source.write_text("RATE = 1")
+def test_a_checkpoint_from_other_code_is_not_resumed(new_project, updates, monkeypatch):
     project = new_project().run("collect")
     interrupt(project, "pretrain_prb", 30)
-    source.write_text("RATE = 2")
+    monkeypatch.setattr(reading, "code_digest", lambda functions: "other code")
     updates.clear()
     project.run("pretrain_prb")
     assert updates[0] == 1

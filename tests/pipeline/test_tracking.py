@@ -1,7 +1,9 @@
 import os
+import re
 import shutil
 import signal
 import socket
+import subprocess
 from pathlib import Path
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
@@ -99,3 +101,14 @@ def test_the_ui_says_why_it_cannot_start(eaif, new_project, tmp_path):
     assert (busy.returncode, "choose another with --port" in busy.stderr) == (2, True)
     empty = eaif("ui", cwd=tmp_path)
     assert (empty.returncode, "there is no mlflow.db" in empty.stderr) == (2, True)
+
+
+@pytest.mark.slow
+def test_ctrl_c_leaves_the_ui_quietly(new_project, start, free_port, wait_until):
+    port = free_port()
+    ui = start("eaif", "ui", "--port", port, cwd=new_project().folder, stderr=subprocess.PIPE)
+    wait_until(lambda: ui.poll() is not None or answers(f"http://127.0.0.1:{port}"))
+    os.killpg(ui.pid, signal.SIGINT)
+    assert not re.search("Traceback|Aborted|Interrupt", ui.communicate()[1])
+    assert ui.returncode == 0
+    assert not answers(f"http://127.0.0.1:{port}")

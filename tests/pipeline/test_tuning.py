@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from episodic_aif import UserError
+from episodic_aif.agents.thesis import stages
 from episodic_aif.seeds import derive
-from episodic_aif.stages import evaluate, pretrain, train_tem
-from episodic_aif.stages.catalogue import ONCE_FOR_ALL_SEEDS, STAGES
+from episodic_aif.stages import evaluate
 from episodic_aif.stages.params import Params, load_params
 from episodic_aif.stages.tuning.changes import apply_changes
 from episodic_aif.stages.tuning.compare import compare
@@ -76,7 +76,7 @@ def test_trials_are_runs_inside_the_studys(studied):
 
 
 def test_what_the_space_leaves_alone_is_done_once_and_no_evaluation_seed_is_played(new_project, monkeypatch):
-    pretrained = calls_of(monkeypatch, pretrain, "pretrain_prb")
+    pretrained = calls_of(monkeypatch, stages, "pretrain_prb")
     played = calls_of(monkeypatch, evaluate, "evaluate")
     project = new_project(PLANNER_ONLY)
     tune(project.folder, 3, SERIAL)
@@ -101,12 +101,12 @@ def test_a_study_that_is_stopped_and_extended_equals_an_unbroken_one(new_project
 
 def test_a_failed_trial_does_not_end_the_study_but_a_full_disk_does(new_project, monkeypatch):
     project = new_project({"tune.space": {"train_tem.learning_rate": {"low": 0.001, "high": 0.01}}})
-    calls_of(monkeypatch, train_tem, "train_tem", fail_at=1, error=RuntimeError("a fault"))
+    calls_of(monkeypatch, stages, "train_tem", fail_at=1, error=RuntimeError("a fault"))
     with pytest.raises(UserError, match="every trial failed, the last with: RuntimeError: a fault"):
         tune(project.folder, 1, SERIAL)
     full = UserError("cannot write")
     full.__cause__ = OSError()
-    calls_of(monkeypatch, train_tem, "train_tem", fail_at=1, error=full)
+    calls_of(monkeypatch, stages, "train_tem", fail_at=1, error=full)
     with pytest.raises(UserError, match="cannot write"):
         tune(project.folder, 2, SERIAL)
     tune(project.folder, 2, SERIAL)
@@ -194,21 +194,32 @@ def test_apply_adds_missing_keys_and_refuses_wrong_ones(tmp_path):
 
 
 def test_compare_reuses_the_pipelines_work_and_scores_what_apply_would_give(new_project, monkeypatch):
-    project = new_project().run(*(stage for stage in STAGES if stage not in ONCE_FOR_ALL_SEEDS))
+    project = new_project({"agents": ["tem-mcts"]}).score()
 
     def reward():
-        return json.loads(project.outputs("evaluate")["tem-mcts-0/result.json"])["suites"]["random"]["reward"]
+        return project.read("evaluate/tem-mcts-0/random/result.json")["reward"]
 
     default, file = reward(), project.folder / "new.yaml"
     file.write_text("evaluate.steps: 150\nreplay.alpha: 0.6\n")
-    pretrained = calls_of(monkeypatch, pretrain, "pretrain_prb")
+    pretrained = calls_of(monkeypatch, stages, "pretrain_prb")
     played = calls_of(monkeypatch, evaluate, "evaluate")
     summary = compare(project.folder, file, SERIAL)["reward"]
-    assert (pretrained, [job.name for job in played]) == ([], ["tuned-tem-mcts-0"])
+    assert (pretrained, [job.name for job in played]) == ([], ["tem-mcts-tuned-0"])
 
     apply_changes(file, project.folder / "params.yaml")
     project.run("evaluate")
     assert reward() != default
     assert [each["value"] for each in summary.values()] == [default, reward(), reward() - default]
+    rows = csv.DictReader(project.outputs("compare")["scores.csv"].decode().splitlines())
+    assert {row["agent"]: row["steps"] for row in rows} == {"tem-mcts": "40", "tem-mcts-tuned": "150"}
     with pytest.raises(UserError, match="changes nothing"):
         compare(project.folder, file, SERIAL)
+
+
+def test_an_edited_training_arena_starts_another_study(tmp_path):
+    tuned = {"tune.agent": "tem-value", "tune.space": {"train_value.trace": {"low": 0, "high": 1}}}
+    params, studies = Params().changed(tuned | {"train_value.task.arenas": "task.yaml"}), set()
+    for text in ("GoodGoal", "BadGoal"):
+        (tmp_path / "task.yaml").write_text(text)
+        studies.add(Search(params, tmp_path).fingerprint)
+    assert len(studies) == 2

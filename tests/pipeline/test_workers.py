@@ -12,8 +12,10 @@ import pytest
 from distributed import Client
 
 from episodic_aif import UserError
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.stages.sources import PACKAGE
 from episodic_aif.stages.tuning.study import tune
-from episodic_aif.stages.workers import PACKAGE, Workers
+from episodic_aif.stages.workers import Workers
 
 TWO_SEEDS = {"seeds": [0, 1], "pretrain.updates": 80}
 STUDY = {"tune.batch": 2, "tune.random_trials": 2, "tune.space": {"replay.alpha": {"low": 0, "high": 2}}}
@@ -53,6 +55,15 @@ def test_a_worker_killed_in_mid_task_loses_nothing(new_project, start, wait_unti
     # The worker that is left runs a study.
     on_the_cluster = tune(new_project(STUDY).folder, 1, Workers(scheduler=cluster.address))
     assert on_the_cluster == tune(new_project(STUDY).folder, 1, Workers())
+
+    # It finds a user's agent beside params.yaml, and notices when a module that it imports is edited.
+    own = new_project({"agents": {"mine": {"like": "policy:Policy"}}, "evaluate.steps": 100})
+    policy = "from choice import ACTION\nclass Policy:\n def __init__(self, seed): ...\n"
+    policy += " def act(self, frames, velocity, first): return [ACTION] * len(frames)\n"
+    for text, moves in (("ACTION = 0", True), ("ACTION = 2 - 1", False)):
+        own.write({"policy.py": policy, "choice.py": text}).run("evaluate", scheduler=cluster.address)
+        path = Episodes.load(own.folder / "outputs/evaluate/mine-0/random").path(0)
+        assert (abs(path[-1] - path[0])[[0, 2]].max() > 0.01) == moves
     with pytest.raises(UserError, match="cannot see"):
         Workers(scheduler=cluster.address).map(abs, [(1,)], tmp_path / "elsewhere")
 

@@ -5,22 +5,22 @@ falls. That stage and all that follow from it are worked out anew, with no cache
 DVC is repeated as far as the stage that it was killed in; the rest runs here, which spares their imports.
 """
 
-import json
 import os
 import re
 import shutil
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import numpy as np
 import pytest
 import yaml
+from mlflow import MlflowClient
 
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.stages.catalogue import STAGES
+from episodic_aif.stages.params import DEFAULT_AGENTS
 from episodic_aif.stages.runner import run_stage
 from episodic_aif.stages.workers import Workers
 
@@ -44,9 +44,16 @@ def forget(project, first):
 
 def points(project):
     """Every logged point, by the name of its run. Timings are left out."""
-    query = "SELECT name, key, step, value FROM metrics JOIN runs USING (run_uuid) WHERE key != 'seconds'"
-    with closing(sqlite3.connect(project / "mlflow.db")) as database:
-        return database.execute("SELECT name, status FROM runs").fetchall(), sorted(database.execute(query))
+    client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+    runs = client.search_runs([each.experiment_id for each in client.search_experiments()])
+    logged = [
+        (run.info.run_name, key, point.step, point.value)
+        for run in runs
+        for key in run.data.metrics
+        if not key.endswith("seconds")
+        for point in client.get_metric_history(run.info.run_id, key)
+    ]
+    return [(run.info.run_name, run.info.status) for run in runs], sorted(logged)
 
 
 def kill_after(delay, alone, project, environment):
@@ -55,7 +62,7 @@ def kill_after(delay, alone, project, environment):
     with log.open("w") as file:
         options = {"cwd": project, "env": environment, "stdout": file, "stderr": file, "process_group": 0}
         dvc = subprocess.Popen(["dvc", "repro", "report"], **options)
-    while "Running stage" not in log.read_text():
+    while log.read_text().count("Running stage") < 2:  # the first is `plan`
         assert dvc.poll() is None, log.read_text()
         time.sleep(0.05)
     with suppress(subprocess.TimeoutExpired):
@@ -70,7 +77,7 @@ def kill_after(delay, alone, project, environment):
 def test_a_killed_pipeline_ends_with_the_same_scores(
     number, unbroken, finished_project, environment, monkeypatch
 ):
-    stages = [stage for stage in unbroken.seconds if stage != "discrete"]  # which has no part in the scores
+    stages = [stage for stage in unbroken.seconds if stage not in ("plan", "discrete")]  # no part in scores
     ends = np.cumsum([unbroken.seconds[stage] for stage in stages])
     moment = ends[-1] * (number + np.random.default_rng(number).random()) / KILLS  # one in each tenth
     index = int(np.searchsorted(ends, moment))
@@ -93,8 +100,9 @@ def test_a_killed_pipeline_ends_with_the_same_scores(
         if stage in forgotten:
             run_stage(stage, finished_project, Workers())
 
-    results = finished_project.glob("outputs/evaluate/*/result.json")
-    scores = Scores(json.loads(file.read_text()) for file in results).table_csv()
+    scores = Scores.collect(
+        finished_project / f"outputs/evaluate/{agent}-0" for agent in DEFAULT_AGENTS
+    ).scores_csv()
     expected = (unbroken.folder / "outputs/report/scores.csv").read_text()
     assert scores == expected
     if killed_in == "report":

@@ -178,7 +178,7 @@ def _place(path: str, project: Path, where: str) -> Path:
     for folder in _REWRITTEN:
         if place.resolve().is_relative_to(project.resolve() / folder):
             raise UserError(
-                f"{where}: each run rewrites {folder}/, so copy {path} out of it first, or name a listed agent"
+                f"{where}: each run rewrites {folder}/, so copy {path} out of it, or name a listed agent"
             )
     return place
 

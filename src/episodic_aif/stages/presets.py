@@ -28,6 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "tem_mcts.depth": 1,
         "evaluate": {"steps": 300, "map_trials": 1},
         "report.resamples": 200,
+        "discrete.mdp.steps": 200,
         "tune.trials": 6,
         "tune.random_trials": 4,
         "tune.budget": {"pretrain.updates": 60, "train_tem.updates": 30},

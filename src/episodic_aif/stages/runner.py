@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from episodic_aif import storage
+from episodic_aif.agents.families import find_saved
 from episodic_aif.errors import UserError
 from episodic_aif.stages.catalogue import PLAN, STAGES
 from episodic_aif.stages.experiment import entrants
@@ -98,7 +99,7 @@ def _perform(jobs: Jobs, workers: Workers) -> Jobs:
     done: Jobs = {}
     while len(done) < len(jobs):
         wave = {
-            folder: replace(job, start_from=done[job.start_from].out) if job.start_from in done else job
+            folder: _after(job, done[job.start_from]) if job.start_from in done else job
             for folder, job in jobs.items()
             if folder not in done and (job.start_from in done or job.start_from not in jobs)
         }
@@ -110,6 +111,12 @@ def _perform(jobs: Jobs, workers: Workers) -> Jobs:
             workers.map(perform, [(job, tracker) for job in waiting], project)
         done |= wave
     return done
+
+
+def _after(job: Job, earlier: Job) -> Job:
+    if not (found := find_saved(earlier.out)):
+        raise UserError(f"{job.name} cannot start from {earlier.name}, which saves no agent")
+    return replace(job, start_from=found[1])
 
 
 def _publish(stage: str, jobs: Jobs, outputs: Path) -> None:

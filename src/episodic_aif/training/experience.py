@@ -31,6 +31,7 @@ class Experience:
             seed=seed,
             resolution=settings.resolution,
             max_steps=EPISODE_STEPS,
+            rules=settings.rules,
             player=Path(settings.player) if settings.player else None,
         )
         self.frames = self.arenas.reset().frames

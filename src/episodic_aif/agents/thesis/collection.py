@@ -22,8 +22,8 @@ def collect(job: Job, journal: Journal) -> None:
     job.save_record(train_steps=0)
 
 
-def shown_frames(collected: Path) -> np.ndarray:
+def shown_frames(collected: Path, rules: str) -> np.ndarray:
     """Eight held-out frames for the logged pictures, from much sphere in view to little."""
     frames = Recording.load(collected / "held_out.npz").transitions().frames
-    order = np.argsort(sphere_pixels(frames).sum((0, 2, 3)), kind="stable")
+    order = np.argsort(sphere_pixels(frames, rules=rules).sum((0, 2, 3)), kind="stable")
     return frames[order[(np.linspace(0.95, 0.5, 8) * len(order)).astype(int)]]

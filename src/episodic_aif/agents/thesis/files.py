@@ -8,12 +8,13 @@ from episodic_aif import storage
 from episodic_aif.agents.thesis.generative import GenerativeModel, Timescale
 from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.networks.weights import load_weights, save_weights
-from episodic_aif.settings import Settings
+from episodic_aif.settings import RulesName, Settings
 
 
 class ModelCard(Settings):
     timescale: Timescale
     resolution: int = Field(ge=8, le=512, multiple_of=8)
+    rules: RulesName = "current"
     model: ModelSettings
     expected_free_energy: ExpectedFreeEnergySettings
 
@@ -22,6 +23,7 @@ def save_model(model: GenerativeModel, folder: Path) -> None:
     card = ModelCard(
         timescale=model.timescale,
         resolution=model.autoencoder.resolution,
+        rules=model.rules,
         model=model.settings,
         expected_free_energy=model.g_settings,
     )
@@ -32,6 +34,8 @@ def save_model(model: GenerativeModel, folder: Path) -> None:
 def load_model(folder: Path, device: str = "cpu") -> GenerativeModel:
     with storage.reading(folder / "model.json"):
         card = ModelCard.model_validate(storage.load_json(folder / "model.json", "model"))
-    model = GenerativeModel(card.model, card.expected_free_energy, card.resolution, card.timescale)
+    model = GenerativeModel(
+        card.model, card.expected_free_energy, card.resolution, card.timescale, rules=card.rules
+    )
     load_weights(model, folder)
     return model.to(device)

@@ -44,16 +44,17 @@ class GenerativeModel(nn.Module):
         resolution: int,
         timescale: Timescale = "objective",
         seed: int = 0,
+        rules: str = "current",  # which say what colour each sphere has
     ) -> None:
         super().__init__()
-        self.settings, self.g_settings, self.timescale = settings, g_settings, timescale
+        self.settings, self.g_settings, self.timescale, self.rules = settings, g_settings, timescale, rules
         with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
             torch.default_generator.manual_seed(seed)
             self.autoencoder = Autoencoder(settings, resolution)
             kind = OneStepTransition if timescale == "objective" else SubjectiveTransition
             self.transition: Transition = kind(settings)
             self.habit = Habit(settings)
-            self.preference = make_preference(g_settings.preference, resolution)
+            self.preference = make_preference(g_settings.preference, resolution, rules)
             self.fitted = FittedTerms(settings.state_size, len(self.preference.weights) + 2)
 
     def prefer(self, weights: Mapping[str, float]) -> None:

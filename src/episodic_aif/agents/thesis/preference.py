@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from episodic_aif.agents.thesis.settings import PreferenceSettings
-from episodic_aif.arena.interface import SPHERE_RGB
+from episodic_aif.arena.palette import sphere_colours
 
 
 class ColourPreference(nn.Module):
@@ -15,14 +15,14 @@ class ColourPreference(nn.Module):
     colours: Tensor
     attention: Tensor
 
-    def __init__(self, settings: PreferenceSettings, resolution: int) -> None:
+    def __init__(self, settings: PreferenceSettings, resolution: int, colours: Tensor) -> None:
         super().__init__()
         self.tolerance = settings.tolerance
         offset = (torch.arange(resolution) + 0.5) / resolution - 0.5
         attention = (-0.5 * (offset / (settings.focus or torch.inf)).square()).exp()  # [W]
         weights = torch.tensor([settings.green, settings.yellow, settings.red])
         self.register_buffer("weights", weights, persistent=False)
-        self.register_buffer("colours", torch.tensor(SPHERE_RGB) / 255, persistent=False)
+        self.register_buffer("colours", colours, persistent=False)
         self.register_buffer("attention", attention.repeat(resolution), persistent=False)
 
     def evidence(self, logits: Tensor) -> Tensor:
@@ -42,10 +42,10 @@ class ImagePreference(nn.Module):
     weights: Tensor
     green: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, green: Tensor) -> None:
         super().__init__()
         self.register_buffer("weights", torch.ones(1), persistent=False)
-        self.register_buffer("green", torch.tensor(SPHERE_RGB[0]) / 255, persistent=False)
+        self.register_buffer("green", green, persistent=False)
 
     def evidence(self, logits: Tensor) -> Tensor:
         """[B, H, W, 3] -> [B, 1]."""
@@ -53,5 +53,10 @@ class ImagePreference(nn.Module):
         return -error.flatten(1).sum(1, keepdim=True)
 
 
-def make_preference(settings: PreferenceSettings, resolution: int) -> ColourPreference | ImagePreference:
-    return ColourPreference(settings, resolution) if settings.kind == "colours" else ImagePreference()
+def make_preference(
+    settings: PreferenceSettings, resolution: int, rules: str = "current"
+) -> ColourPreference | ImagePreference:
+    colours = torch.tensor(sphere_colours(rules)) / 255  # [3 colours, 3]
+    if settings.kind == "image":
+        return ImagePreference(colours[0])
+    return ColourPreference(settings, resolution, colours)

@@ -45,7 +45,7 @@ def train_tem(job: Job, journal: Journal) -> None:
         job.params.train_tem,
         EpisodicBank.load(job.inputs["accumulate"] / "bank.npz"),
         DEGREES_PER_STEP * job.params.arena.action_repeat,
-        shown_frames(job.inputs["collect"]),
+        shown_frames(job.inputs["collect"], job.params.arena.rules),
         derive(job.seed, "training", "tem"),
     )
     if job.start_from:
@@ -58,12 +58,17 @@ def _pretrain(job: Job, journal: Journal, replay: ReplaySettings | None) -> Pret
     """Both arms start from the same weights and the same arenas."""
     params, seed, collected = job.params, derive(job.seed, "training", "pretrain"), job.inputs["collect"]
     job.device()
-    model = GenerativeModel(params.model, params.expected_free_energy, params.arena.resolution, seed=seed)
+    model = GenerativeModel(
+        params.model,
+        params.expected_free_energy,
+        params.arena.resolution,
+        seed=seed,
+        rules=params.arena.rules,
+    )
     warm_up = Recording.load(collected / "warm_up.npz").transitions()
+    shown = shown_frames(collected, params.arena.rules)
     with closing(Experience(params.arena, derive(seed, "arenas"))) as experience:
-        learner = Pretraining(
-            model, params.pretrain, params.mpc, replay, experience, warm_up, shown_frames(collected), seed
-        )
+        learner = Pretraining(model, params.pretrain, params.mpc, replay, experience, warm_up, shown, seed)
         earlier_steps = _carry_on(model, job.start_from) if job.start_from else 0
         _learn(learner, job, journal)
     job.save_record(earlier_steps + learner.train_steps, history=learner.history)

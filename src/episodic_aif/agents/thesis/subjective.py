@@ -29,7 +29,12 @@ class SubjectiveTraining(ModelLearner):
             raise UserError("no episode has two memories to learn from: lower accumulate.memory.threshold")
         resolution = pretrained.autoencoder.resolution
         model = GenerativeModel(
-            pretrained.settings, pretrained.g_settings, resolution, "subjective", derive(seed, "weights")
+            pretrained.settings,
+            pretrained.g_settings,
+            resolution,
+            "subjective",
+            derive(seed, "weights"),
+            pretrained.rules,
         )
         model.autoencoder.load_state_dict(pretrained.autoencoder.state_dict())
         model.autoencoder.requires_grad_(False)

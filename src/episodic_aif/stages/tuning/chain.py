@@ -22,7 +22,7 @@ def tuned_agent(params: Params, project: Path) -> Entrant:
 
 
 def on_random(agent: Entrant, others: bool) -> Entrant:
-    """Sure to play the random suite, whose reward is the objective. The rest are played only with `others`."""
+    """Sure to play the random suite, whose reward is the objective. With `others`, its own suites too."""
     suites = {"random": SuiteSettings()} | agent.params.suites
     names = tuple(dict.fromkeys(["random", *(agent.suite_names if others else ())]))
     return replace(agent, params=agent.params.model_copy(update={"suites": suites}), suite_names=names)

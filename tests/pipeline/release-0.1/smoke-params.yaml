@@ -1,0 +1,378 @@
+# Every agent is trained and evaluated once for each.
+seeds: [0]
+
+arena:
+  # Width and height of a frame.
+  resolution: 32
+  # Arena steps for which each decision is held.
+  action_repeat: 4
+  # Arenas that gather training data at once. With a Unity player, each is a process.
+  side_by_side: 10
+  # Path of a Unity player to use in place of the embedded arena.
+  player: null
+
+collect:
+  # Steps of random actions that both arms of pre-training learn from first.
+  warm_up_steps: 2000
+  # Steps of random actions that nothing learns from.
+  held_out_steps: 1200
+  # A random action is held for up to this many decisions, so that the agent gets somewhere.
+  longest_hold: 8
+
+model:
+  # Dimensions of the state s.
+  state_size: 16
+  # Width of the transition and habit networks, and of the TEM model's LSTM.
+  hidden_size: 128
+  # Rate of the transition's MC dropout.
+  dropout: 0.1
+  # Multiplies ln P(o|s) in the autoencoder's loss.
+  likelihood_precision: 4.0
+  # A pixel's loss is weighted by (frequency of its colour)^-exponent. 0 weighs all alike.
+  rarity_exponent: 0.5
+  top_down_precision:
+    # How much precision a habit that agrees with the planner adds.
+    a: 2.0
+    # The D at which half of that is added.
+    b: 0.5
+    # The width of the change, in nats.
+    c: 0.1
+    # The least precision.
+    d: 5.0
+
+expected_free_energy:
+  # Weight of -E ln P(o).
+  extrinsic_weight: 1.0
+  # Weight of E H(s|o) - H(s).
+  state_information_weight: 0.02
+  # Weight of E H(o|s, theta) - E H(o|s).
+  parameter_information_weight: 0.02
+  # Dropout masks behind each exact G.
+  dropout_samples: 2
+  # A plan's next state is drawn, under a dropout mask. Off, it is the network's mean.
+  sample_rollouts: false
+  # Plan with a small network fitted to the exact G, which spares decoding every imagined state.
+  fitted: true
+  preference:
+    # `colours` scores how much of each colour is in view; `image` is a green sphere that fills it.
+    kind: "colours"
+    # Weight of green in the `colours` preference.
+    green: 1.0
+    # Weight of yellow.
+    yellow: 1.0
+    # Weight of red.
+    red: -1.0
+    # Standard deviation of each colour's component, with channels from 0 to 1.
+    tolerance: 0.07
+    # Pixels fade from the middle column with this standard deviation, in frame widths. Null: no fading.
+    focus: 0.15
+  fit:
+    # Updates of the model between refits.
+    interval: 40
+    # Imagined steps whose exact G is worked out for each refit.
+    samples: 60
+    # Gradient steps in each refit.
+    updates: 20
+    # The fit to the finished model has this many times the samples and the steps.
+    final_rounds: 2
+
+mpc:
+  # How many times a policy repeats its action.
+  horizon: 5
+  # Gamma in P(policy) = softmax(-gamma G).
+  precision: 1.0
+  # Draw the action from P(a). Off, the best one is taken.
+  sample_action: true
+
+pretrain:
+  # Rounds of acting and learning. Each gathers one fresh batch and takes one gradient step.
+  updates: 120
+  # Transitions in a batch.
+  batch_size: 10
+  # Adam's step size for the encoder and decoder.
+  autoencoder_learning_rate: 0.001
+  # Adam's step size for the transition.
+  transition_learning_rate: 0.001
+  # Adam's step size for the habit.
+  habit_learning_rate: 0.001
+  # g of eq. 39, the transition's share of the state prior, rises linearly from 0 to this.
+  final_prior_mix: 0.8
+
+replay:
+  # How many of the latest transitions are kept.
+  capacity: 1000
+  # The free energy F that sets a transition's priority.
+  priority: "transition"
+  # A transition is drawn in proportion to F^alpha (eq. 27). 0 is uniform replay.
+  alpha: 0.6
+  # Its loss is weighted by (N p)^-beta (eq. 28). This is beta at the first update.
+  beta: 0.0
+  # Raise beta linearly to 1 over the training.
+  anneal_beta: false
+
+accumulate:
+  # Arena steps for which `prb-mpc` acts while memories form.
+  steps: 4000
+  # Replaces `mpc.precision` here. A low one lets the bank see what poor actions lead to, too.
+  precision: 0.2
+  memory:
+    # A step whose transition KL passes this many nats becomes a memory.
+    threshold: 15.0
+    # Multiplies the threshold at each decision that makes no memory. 1 keeps it fixed.
+    decay: 0.7
+
+train_tem:
+  # Gradient steps.
+  updates: 60
+  # Sub-sequences in a batch.
+  batch_size: 16
+  # Jumps to which each is cut or padded.
+  sequence_length: 6
+  # Adam's step size for the LSTM and its head.
+  learning_rate: 0.002
+  # Adam's step size for the TEM model's own habit.
+  habit_learning_rate: 0.001
+  # That habit learns P(a) = softmax(-precision G), with G of one jump.
+  habit_precision: 4.0
+  # How the actions between two memories become one. `first_action` is the thesis's ablation.
+  action_summary: "dead_reckoning"
+
+# All of `tem-value`. Of the other settings it reads only `arena.player`.
+train_value:
+  # Steps to learn from. All of them are kept in memory.
+  steps: 600
+  task:
+    # `random`, `dark`, or the path of an arena file or of a folder of them.
+    arenas: "random"
+    # If set, this Gymnasium environment takes the arenas' place, and its reward is the one outcome.
+    gymnasium_id: null
+    # Keyword arguments for that environment.
+    gymnasium_options: {}
+    # Its actions that turn left and right, if it looks the same in a mirror.
+    gymnasium_turns: null
+    # Width and height of a frame.
+    resolution: 32
+    # Steps for which each decision is held.
+    action_repeat: 2
+    # G runs on into the next episode, as suits a score per step. Turn it off if surviving is the task.
+    endless: true
+    # Copies of the task that gather experience at once.
+    side_by_side: 10
+  model:
+    # The most colours that it learns to tell apart.
+    palette_size: 12
+    # A colour further than this from every known one, in RGB out of 255, joins the palette.
+    palette_radius: 45.0
+    # A frame is cut into this many columns, and the pixels of each colour are counted in each cell.
+    columns: 16
+    # Rows of that grid. Seen from the floor, things differ in bearing and size, so one is enough.
+    rows: 1
+    # Learned mixtures of the palette that the encoder sees in each cell.
+    colour_channels: 4
+    # Dimensions of the state s.
+    state_size: 24
+    # Width of every network.
+    hidden_size: 128
+    # An LSTM carried through the episode, which takes in every decision, or every episodic memory.
+    context: "none"
+    # If above 0, a jump may mix actions, and its sequence is given as one of this many learned codes.
+    action_codes: 0
+    # Jumps have a transition network of their own, as in the thesis. Off, one serves both timescales.
+    separate_jump_model: false
+  jumps:
+    # A decision whose transition KL passes this many nats ends the jump, and becomes a memory.
+    threshold: 60.0
+    # Multiplies the threshold at each decision that makes no memory. 1 keeps it fixed.
+    decay: 0.7
+    # Decisions after which a jump ends anyway.
+    longest: 8
+    # If set, a jump ends after this many decisions, and surprise plays no part.
+    fixed_length: null
+  search:
+    # Every sequence of this many jumps is imagined. 0 acts on the learned remainder alone.
+    jumps: 1
+    # Weight of an imagined jump against the learned remainder for the same action.
+    trust: 0.3
+    # A prior over policies: a turn is never followed at once by the opposite turn.
+    forbid_reversal: true
+  exploration:
+    # Weight in G of surprise, the KL from a predicted state to the one then inferred.
+    state_information_weight: 0.0
+    # Weight in G of what rare colours and rare outcomes teach about their frequencies.
+    parameter_information_weight: 1.0
+    # Over this many steps, both weights fall to a twentieth and random actions to a third.
+    fading_steps: 4000
+    # Share of decisions that are random, at first.
+    random_share: 0.1
+    # Share of training episodes in which it seeks one outcome alone.
+    other_preferences: 0.5
+  # Learn from mirror images too, and average G over the view and its mirror image.
+  mirror: true
+  # While the frame is black, the state is the model's prediction. Off, the agent has no memory.
+  imagine_in_the_dark: true
+  # Of G, for each decision.
+  discount: 0.96
+  # Lambda: the weight of what did follow a decision, against the learned remainder.
+  trace: 0.8
+  # A decision is replayed in proportion to the remainder's error to this power. 0 is uniform replay.
+  priority_exponent: 0.5
+  # Gradient steps for each step of the task.
+  updates_per_step: 0.1
+  # Decisions in a batch.
+  batch_size: 64
+  # Adam's step size.
+  learning_rate: 0.001
+  # Training steps between two points of the learning curve.
+  validate_every: 300
+  # Steps played for each point, on copies of the task that nothing learns from. 0 draws no curve.
+  validation_steps: 60
+
+# The search of `prb-mcts`.
+mcts:
+  # Rounds of select, expand, roll out and back up. Each adds a node to the tree.
+  loops: 3
+  # Steps of the habit's rollout beyond a leaf.
+  depth: 1
+  # The most steps that a path and its rollout may take together. Null sets no limit.
+  horizon: 3
+  # c in eq. 25, the weight of the habit's bonus for rarely tried actions.
+  exploration: 0.1
+  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1]. Higher finds the
+  # best path more surely, but an agent that always takes it dithers.
+  sharpness: 1.0
+  # Take the habit's best action without a search when it passes the decision threshold.
+  habit_shortcut: false
+  # T_dec, the probability that the habit needs for its shortcut.
+  decision_threshold: 0.8
+
+# The search of `tem-mcts`.
+tem_mcts:
+  # Rounds of select, expand, roll out and back up. Each adds a node to the tree.
+  loops: 3
+  # Jumps of the habit's rollout beyond a leaf.
+  depth: 1
+  # The most steps that a path and its rollout may take together. Null sets no limit.
+  horizon: 3
+  # c in eq. 25, the weight of the habit's bonus for rarely tried actions.
+  exploration: 0.1
+  # Actions in the tree are drawn from softmax(sharpness x U), with values scaled to [0, 1]. Higher finds the
+  # best path more surely, but an agent that always takes it dithers.
+  sharpness: 1.0
+  # Take the habit's best action without a search when it passes the decision threshold.
+  habit_shortcut: false
+  # T_dec, the probability that the habit needs for its shortcut.
+  decision_threshold: 0.8
+  # Decisions for which a planned jump's action is held when it is carried out.
+  jump_decisions: 1
+
+evaluate:
+  # Steps of the random suite for each agent and seed.
+  steps: 300
+  # Episodes of each configuration map. 0 leaves the maps out.
+  map_trials: 1
+
+report:
+  # Bootstrap resamples of the training seeds.
+  resamples: 200
+  # Coverage of each interval.
+  confidence: 0.95
+
+discrete:
+  # Seed of the T-maze's outcomes, the MDP's simulated run and the Gaussian's data.
+  seed: 0
+  # The T-maze.
+  tmaze:
+    # Chance that the baited arm pays. The other arm pays with the remaining chance.
+    reward_probability: 0.98
+    # Log preference for a win over a neutral outcome, in nats. A loss has its negative.
+    utility: 3.0
+    # Number of trials, each of two moves.
+    trials: 32
+    # Prior Dirichlet count of each context. Larger counts make learning slower.
+    context_count: 8.0
+    # Rate of the Gamma prior on policy precision, whose mean is 1 / rate.
+    precision_rate: 1.0
+    # The reward changes sides for this many trials, starting on the right, then stays on the left.
+    alternating_trials: 4
+    # The trial, counted from 1, on which neither arm pays. 0 for none.
+    forced_loss_trial: 24
+  # The system that is either OK or KO.
+  mdp:
+    # Chance per step that a working system fails.
+    failure_probability: 0.1
+    # Chance that a restart (AC) repairs it.
+    restart_success: 0.4
+    # Cost of a restart, where a step spent working earns 1.
+    restart_cost: 0.5
+    # Chance that a relocation (REL) repairs it.
+    relocation_success: 0.95
+    # Cost of a relocation.
+    relocation_cost: 1.0
+    # Weight of the next step against this one.
+    discount: 0.9
+    # The active-inference agent's log preference per unit of reward, in nats.
+    preference_strength: 16.0
+    # Length of the simulated run of each agent.
+    steps: 2000
+  # The Gaussian with unknown mean and precision.
+  gaussian:
+    # Mean of the data.
+    true_mean: 2.0
+    # Inverse variance of the data.
+    true_precision: 2.0
+    # Number of data points.
+    samples: 20
+    # The Normal-Gamma prior.
+    prior:
+      # Prior mean of mu.
+      mean: 0.0
+      # How many observations the prior mean is worth.
+      count: 2.0
+      # Shape of the prior on the precision tau.
+      shape: 4.0
+      # Rate of the prior on the precision tau.
+      rate: 4.0
+
+# Read by `eaif tune`.
+tune:
+  # The agent whose reward on the random suite is maximised.
+  agent: "tem-mcts"
+  # Trials in the study, counting those that are done.
+  trials: 6
+  # Trials that are proposed together, and so the most that can run at once.
+  batch: 4
+  # Trials drawn at random before TPE takes over.
+  random_trials: 4
+  # Seed of the proposals.
+  sampler_seed: 0
+  # A trial trains the agent once for each. None may be among the project's `seeds`.
+  seeds: [1000]
+  # Sets of validation arenas that each trained agent plays, each for `evaluate.steps`.
+  rounds: 2
+  # After each round, stop a trial that is below the median of the earlier batches.
+  prune: true
+  # Changes that make a trial cheap. They are left out of the best settings.
+  budget:
+    pretrain.updates: 60
+    train_tem.updates: 30
+  # Changes that every trial has. They are part of the best settings.
+  fixed:
+    tem_mcts.habit_shortcut: true
+  # What is searched: any setting, with `low`, `high` and perhaps `log`, or with `choices`.
+  space:
+    replay.alpha: {"low": 0.0, "high": 1.5}
+    replay.beta: {"low": 0.0, "high": 1.0}
+    accumulate.memory.threshold: {"low": 2.0, "high": 80.0, "log": true}
+    accumulate.memory.decay: {"low": 0.4, "high": 1.0}
+    tem_mcts.decision_threshold: {"low": 0.4, "high": 1.0}
+
+# Changing these reruns nothing.
+runtime:
+  # Where the networks run. `auto` takes a CUDA GPU if there is one.
+  device: "auto"
+  # CPU threads for each job. Another number rounds differently, and so changes the scores.
+  threads: 1
+  # Least time between two checkpoints of a training run.
+  checkpoint_seconds: 0.5
+  # Name of the MLflow experiment.
+  experiment: "episodic-aif"

@@ -1,0 +1,61 @@
+"""What counts as a change to the code that a job runs."""
+
+import subprocess
+import sys
+
+import pytest
+
+from episodic_aif.agents.families import FAMILIES
+from episodic_aif.stages.catalogue import STAGES
+from episodic_aif.stages.sources import PACKAGE, package_modules, users_code_digest
+
+FILES = {
+    "policy.py": 'import tools.steering\n\ndef make(seed):\n    return load("model", 0)\n',
+    "tools/__init__.py": "",
+    "tools/steering.py": "def steer():\n    from .gains import GAIN\n",
+    "tools/gains.py": "GAIN = 1\n",
+    "model.zip": "weights",
+    "plots.py": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "counts"),
+    [
+        ({"policy.py": FILES["policy.py"].replace(", 0", ", None")}, True),
+        ({"tools/gains.py": "GAIN = 1.0\n"}, True),
+        ({"tools/__init__.py": "register()\n"}, True),
+        ({"model.zip": "other weights"}, True),
+        ({"tools/gains.py": '"""Gains."""\r\n\r\nGAIN = (1)  # of the turn\r\n"""Why."""\r\n'}, False),
+        ({"policy.py": FILES["policy.py"].replace('"', "'").replace("    ", "\t")}, False),
+        ({"plots.py": "print()\n"}, False),
+    ],
+)
+@pytest.mark.parametrize("name", ["policy.py", "policy"])
+def test_a_users_code_is_what_it_imports_and_names(name, edit, counts, project_in, tmp_path):
+    one, other = project_in(tmp_path / "one").write(FILES), project_in(tmp_path / "other").write(FILES | edit)
+    assert (users_code_digest(name, one.folder) != users_code_digest(name, other.folder)) == counts
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_familys_stages_run_no_other_familys_code(family):
+    modules = package_modules(stage.function for stage in FAMILIES[family].stages.values())
+    assert PACKAGE / "arena/engine/kernel.py" in modules
+    parts = [file.relative_to(PACKAGE).parts for file in modules]
+    assert {part[1] for part in parts if part[0] == "agents"} & set(FAMILIES) == {family}
+    assert not {part[0] for part in parts} & {"stages", "evaluation"}
+
+
+def test_scoring_runs_no_familys_code_but_the_agents_own():
+    folders = {file.relative_to(PACKAGE).parts[:2] for file in package_modules([STAGES["evaluate"].function])}
+    assert ("agents", "store.py") in folders
+    assert not folders & {("agents", family) for family in FAMILIES}
+
+
+def test_a_stage_with_nothing_to_do_imports_nothing_heavy(tmp_path):
+    (tmp_path / "params.yaml").write_text("agents: [follower]\n")
+    command = [sys.executable, "-X", "importtime", "-m", "episodic_aif", "stage", "train_tem"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "pydantic" in imported
+    assert not imported & {"torch", "mlflow", "numba", "matplotlib", "scipy", "pandas", "distributed"}
