@@ -1,20 +1,72 @@
 import numpy as np
 import pytest
 
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings
+
 
 @pytest.fixture(scope="session")
 def result():
-    """A made-up evaluation of one agent with one seed."""
+    """A made-up evaluation of one agent with one seed: its episodes on the random suite and the maps."""
 
     def make(agent, seed, reward=0.0, meals=(10, 10, 5), imagined=1000, pass_rate=0.5):
-        totals = {"steps": 1000, "episodes": 4, "reward": float(reward)}
-        totals |= dict(zip(("green", "yellow", "red"), meals, strict=True))
-        curve = {"steps": [500, 1000], "reward": [reward / 2, float(reward)]}
-        suites = {"random": totals | {"imagined_steps": imagined, "seconds": 1.5, "curve": curve}}
+        table = {
+            "arena": ["random"],
+            "category": [""],
+            "trial": [0],
+            "reward": [float(reward)],
+            "steps": [1000],
+        }
+        table |= {colour: [count] for colour, count in zip(("green", "yellow", "red"), meals, strict=True)}
+        played = Episodes(
+            {name: np.array(column) for name, column in table.items()},
+            curve={"steps": [500, 1000], "reward": [reward / 2, float(reward)]},
+            imagined_steps=imagined,
+            suite=SuiteSettings(arenas="random"),
+        )
+        suites = {"random": played}
         if pass_rate is not None:
-            maps = dict.fromkeys(("near/a", "near/b", "far/a"), pass_rate)
-            suites["maps"] = totals | {"pass_rate": pass_rate, "maps": maps}
-        return {"agent": agent, "seed": seed, "train_steps": 70, "suites": suites}
+            maps = {
+                f"{'near' if k < 50 else 'far'}/{k}": k < round(100 * pass_rate) for k in range(0, 100, 5)
+            }
+            suites["maps"] = outcomes(maps, SuiteSettings(arenas="maps"))
+        return agent, seed, suites
+
+    return make
+
+
+def outcomes(passed, suite=None):
+    count = len(passed)
+    table = {
+        "arena": np.array(list(passed)),
+        "category": np.array([name.rpartition("/")[0] for name in passed]),
+    }
+    table |= {name: np.zeros(count, int) for name in ("trial", "green", "yellow", "red")}
+    table |= {
+        "passed": np.array(list(passed.values()), bool),
+        "reward": np.ones(count),
+        "steps": np.ones(count, int),
+    }
+    return Episodes(table, suite=suite or SuiteSettings(arenas="files"))
+
+
+@pytest.fixture(scope="session", name="outcomes")
+def _outcomes():
+    """Made-up episodes, one in each arena, from whether each passed."""
+    return outcomes
+
+
+@pytest.fixture(scope="session")
+def scores_of():
+    """The scores of some `result`s."""
+
+    def make(results, **settings):
+        scores = Scores(ReportSettings(resamples=200, **settings))
+        for agent, seed, suites in results:
+            for suite, played in suites.items():
+                scores.add(agent, suite, seed, played, 70)
+        return scores
 
     return make
 

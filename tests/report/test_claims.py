@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from episodic_aif.evaluation.report.claims import judge_claims
-from episodic_aif.evaluation.report.measures import Measures
-from episodic_aif.evaluation.report.scores import Scores
-from episodic_aif.evaluation.report.verdicts import Bootstrap
+from episodic_aif.evaluation.report.content import Bootstrap
+from episodic_aif.evaluation.report.thesis.claims import judge_claims
+from episodic_aif.evaluation.report.thesis.measures import Measures
 
 # A world in which the thesis is right about everything.
 AGENTS = {
@@ -31,7 +30,7 @@ MEASURES = Measures(
 
 
 @pytest.fixture
-def judge(result):
+def judge(result, scores_of):
     def run(changes=None, seeds=5):
         """`changes` are by agent or by measure, or a function from the seed to those."""
         results, measures = [], {}
@@ -39,7 +38,9 @@ def judge(result):
             own = (changes(seed) if callable(changes) else changes) or {}
             results += [result(agent, seed, **usual | own.get(agent, {})) for agent, usual in AGENTS.items()]
             measures[seed] = MEASURES._replace(**{key: own[key] for key in own if key not in AGENTS})
-        return {claim.key: claim for claim in judge_claims(Scores(results), measures, Bootstrap(2000, 0.95))}
+        return {
+            claim.key: claim for claim in judge_claims(scores_of(results), measures, Bootstrap(2000, 0.95))
+        }
 
     return run
 

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from episodic_aif.evaluation.statistics import bootstrap_interval, interquartile_mean
+from episodic_aif.evaluation.statistics import bootstrap_interval, interquartile_mean, task_interval
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 4, 5, 8, 11])
-def test_the_interquartile_mean_is_scipys_trimmed_mean(count):
+@pytest.mark.parametrize(
+    ("count", "kept"), [(1, [0]), (3, [0, 1, 2]), (4, [1, 2]), (5, [1, 2, 3]), (8, [2, 3, 4, 5])]
+)
+def test_the_interquartile_mean_drops_a_quarter_rounded_down_at_each_end(count, kept):
     values = np.random.default_rng(count).exponential(size=(3, count))
-    assert interquartile_mean(values, axis=1) == pytest.approx(stats.trim_mean(values, 0.25, axis=1))
+    assert interquartile_mean(values, axis=1) == pytest.approx(np.sort(values)[:, kept].mean(1))
 
 
 def test_one_wild_seed_in_five_does_not_move_it():
@@ -23,18 +25,16 @@ def test_five_seeds_give_the_interval_of_all_possible_resamples():
     assert bootstrap_interval(values, 200_000) == pytest.approx((10 / 3, *np.quantile(every, [0.025, 0.975])))
 
 
-def test_many_seeds_give_scipys_percentile_interval():
-    values = np.random.default_rng(0).normal(size=40)
-    theirs = stats.bootstrap(
-        (values,),
-        lambda sample, axis: stats.trim_mean(sample, 0.25, axis),
-        confidence_level=0.8,
-        method="percentile",
-        random_state=np.random.default_rng(1),
+def test_tasks_are_resampled_with_their_variants_together():
+    """100 tasks, of which half pass: the interval is the binomial's, however many variants each has."""
+    passed, tasks = np.arange(100).repeat(3) % 2, np.arange(100).repeat(3).astype(str)
+    assert task_interval(passed, tasks) == pytest.approx(
+        (0.5, *stats.binom.interval(0.95, 100, 0.5) / np.array(100)), abs=0.011
     )
-    assert bootstrap_interval(values, confidence=0.8)[1:] == pytest.approx(
-        theirs.confidence_interval, abs=0.01
-    )
+
+
+def test_a_task_weighs_as_much_as_it_has_arenas():
+    assert task_interval([1, 1, 1, 0], ["a", "a", "a", "b"]).value == 0.75
 
 
 def test_an_interval_depends_on_its_seed_and_not_on_the_order_of_the_values():

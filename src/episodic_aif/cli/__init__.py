@@ -52,6 +52,7 @@ app.add_typer(discrete.app, name="discrete")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make many objects, and no garbage
     atexit.register(gc.freeze)  # or each stage ends with seconds of collecting torch's and MLflow's modules
     warnings.formatwarning = lambda message, *_, **__: f"eaif: warning: {message}\n"
     try:

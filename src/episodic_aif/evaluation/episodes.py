@@ -1,5 +1,6 @@
 """The episode table: what one agent did on one suite. Every score is computed from it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -81,18 +82,21 @@ class Episodes:
 
     def path(self, episode: int) -> np.ndarray:
         """The agent's positions [T + 1, 3], from the start to the end."""
-        start, stop = np.searchsorted(self.steps["episode"], [episode, episode + 1])
+        start, stop = (bisect_left(self.steps["episode"], at) for at in (episode, episode + 1))
         return np.vstack([self.steps["position"][start:stop], self.table["end"][episode]])
 
     def save(self, folder: Path) -> None:
         storage.save_arrays(
             folder / "episodes.npz", "episode table", self.table | {"objects": self.objects}, compress=True
         )
-        if self.steps:
-            storage.save_arrays(folder / "steps.npz", "step table", self.steps, compress=True)
+        self.save_steps(folder)
         about = {name: getattr(self, name) for name in ("curve", "imagined_steps", "train_steps", "seconds")}
         result = self.totals() | about | {"suite": self.suite.model_dump(mode="json")}
         storage.save_json(folder / "result.json", "suite's result", result)
+
+    def save_steps(self, folder: Path) -> None:
+        if self.steps:
+            storage.save_arrays(folder / "steps.npz", "step table", self.steps, compress=True)
 
     @classmethod
     def load(cls, folder: Path, *, steps: bool = True) -> Self:

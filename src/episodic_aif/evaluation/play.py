@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.base import ACTION_SETS, Agent, DecidingAgent
+from episodic_aif.agents.base import Agent, DecidingAgent
 from episodic_aif.arena.backend import open_arenas
-from episodic_aif.arena.interface import COLOURS, Arenas, Observation, Step
+from episodic_aif.arena.interface import ACTION_SETS, COLOURS, Arenas, Observation, Rays, Step
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.evaluation.episodes import Episodes
 from episodic_aif.evaluation.recording import Recorder, Tally
@@ -30,17 +30,14 @@ class Recording(NamedTuple):
 
 def arenas_for(agent: Agent, configs: Sequence[ArenaConfig], **options: Any) -> Arenas:
     """With the senses that the agent declares. The options are those of `open_arenas`."""
-    options = {k: v for k, v in options.items() if (k, v) not in (("rules", "current"), ("first_index", 0))}
-    return open_arenas(configs, resolution=agent.resolution, **options)
+    rays = Rays() if "rays" in agent.senses else None
+    return open_arenas(configs, resolution=agent.resolution, rays=rays, **options)
 
 
 def choose(agent: Agent, seen: Observation, first: np.ndarray, reward: np.ndarray) -> np.ndarray:
     """`reward` is that of the step before, which an episode's first step does not have."""
-    senses = {
-        "reward": np.where(first, 0, reward).astype(np.float32),
-        "health": seen.health,
-        "rays": getattr(seen, "rays", None),
-    }
+    earned = np.where(first, 0, reward).astype(np.float32)
+    senses: dict[str, Any] = {"reward": earned, "health": seen.health, "rays": seen.rays}
     return agent.act(seen.frames, seen.velocity, first, **{name: senses[name] for name in agent.senses})
 
 
@@ -98,9 +95,7 @@ class Game:
         if self._shift:
             seen = seen._replace(frames=self._shift(seen.frames, first))
         action = choose(agent, seen, first, self._reward)
-        step = self._arenas.step(
-            ACTION_SETS[agent.actions][action], **({"active": active} if hasattr(seen, "rays") else {})
-        )
+        step = self._arenas.step(ACTION_SETS[agent.actions][action], active)
         self._tally.add(counted, step)
         if self._recorder:
             beliefs = agent.beliefs() if self._beliefs else {}

@@ -1,11 +1,11 @@
 """What a suite is, and how a report summarises it. Importing this is cheap."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 from urllib.parse import quote
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from episodic_aif.settings import Settings
+from episodic_aif.settings import RulesName, Settings
 
 STEPS = 100_000
 MAP_TRIALS = 10
@@ -20,7 +20,7 @@ class SuiteSettings(Settings):
     """Episodes of each arena, for `maps` and arena files. Left out, files are played once."""
     steps: int | None = Field(None, ge=1, le=10**9)
     """Steps in all, for `random` and `dark`."""
-    rules: Annotated[Literal["current", "2020", "2019"], BeforeValidator(str)] = "current"
+    rules: RulesName = "current"
     """Which Animal-AI player's rules and look to follow."""
     recursive: bool = False
     """Read sub-folders too. Each is a category."""
@@ -34,6 +34,10 @@ class SuiteSettings(Settings):
     """Above 0: another floor, and each kind of surface moved by up to this much of 255 in each channel."""
     published: str | None = Field(None, min_length=1)
     """A CSV file of other agents' results on these arenas, for the report to compare with."""
+    published_agents: tuple[str, ...] | None = None
+    """Which of its columns to compare with. Left out: all that hold results from 0 to 1."""
+    published_source: str = ""
+    """Whom the report credits for those results. Left out, it names the file."""
     report: bool = True
     """With `false`, the suite serves tuning alone."""
 
@@ -45,6 +49,8 @@ class SuiteSettings(Settings):
             raise ValueError("maps and arena files are played by trials, not by steps")
         if self.built_in and self.tasks != "all":
             raise ValueError(f"tasks chooses among the competition's files, and {self.arenas} has none")
+        if self.by_steps and self.published:
+            raise ValueError(f"published results are pass rates by arena, and {self.arenas} has none")
         return self
 
     def named(self, name: str) -> Self:

@@ -1,14 +1,16 @@
-"""Summaries over training seeds, after Agarwal et al. 2021 (arXiv:2108.13264)."""
+"""Summaries over training seeds, after Agarwal et al. 2021 (arXiv:2108.13264), and over a suite's tasks."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
+
+_DRAWS_AT_ONCE = 2**22  # bounds the memory that a suite of many tasks takes
 
 
 class Estimate(NamedTuple):
-    """An interquartile mean and its interval."""
-
     value: float
     low: float
     high: float
@@ -16,9 +18,7 @@ class Estimate(NamedTuple):
 
 def interquartile_mean(values: ArrayLike, axis: int = 0) -> np.ndarray:
     """The mean without the lowest and highest quarters, rounded down: of five values, the middle three."""
-    ordered = np.sort(np.moveaxis(np.asarray(values, float), axis, 0), axis=0)
-    cut = len(ordered) // 4
-    return ordered[cut : len(ordered) - cut].mean(0)
+    return stats.trim_mean(np.asarray(values, float), 0.25, axis=axis)
 
 
 def bootstrap_interval(
@@ -31,6 +31,40 @@ def bootstrap_interval(
     ordered = np.sort(np.asarray(values, float))
     if ordered.ndim != 1 or not len(ordered) or not np.isfinite(ordered).all():
         raise ValueError("a bootstrap needs one finite value for each of one or more seeds")
-    resampled = np.random.default_rng(seed).choice(ordered, (len(ordered), resamples))
-    low, high = np.quantile(interquartile_mean(resampled), [(1 - confidence) / 2, (1 + confidence) / 2])
-    return Estimate(float(interquartile_mean(ordered)), float(low), float(high))
+    return _bootstrap([ordered], interquartile_mean, resamples, confidence, seed)
+
+
+def task_interval(
+    values: ArrayLike, tasks: Sequence[str], resamples: int = 10_000, confidence: float = 0.95, seed: int = 0
+) -> Estimate:
+    """The mean of one value for each arena, with a percentile interval that resamples whole tasks.
+
+    The variants of a task are passed or failed together, so resampling them singly would narrow the interval.
+    """
+
+    def mean(sums: np.ndarray, counts: np.ndarray, axis: int = 0) -> np.ndarray:
+        return sums.sum(axis) / counts.sum(axis)
+
+    task = np.unique(tasks, return_inverse=True)[1]
+    return _bootstrap(
+        [np.bincount(task, np.asarray(values)), np.bincount(task)], mean, resamples, confidence, seed
+    )
+
+
+def _bootstrap(
+    data: list[np.ndarray], statistic: Callable[..., np.ndarray], resamples: int, confidence: float, seed: int
+) -> Estimate:
+    value = float(statistic(*data))
+    if len(data[0]) == 1:
+        return Estimate(value, value, value)
+    low, high = stats.bootstrap(
+        data,
+        statistic,
+        n_resamples=resamples,
+        batch=max(1, _DRAWS_AT_ONCE // len(data[0])),
+        paired=True,
+        confidence_level=confidence,
+        method="percentile",
+        rng=np.random.default_rng(seed),
+    ).confidence_interval
+    return Estimate(value, float(low), float(high))

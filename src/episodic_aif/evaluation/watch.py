@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw
 
-from episodic_aif.agents.base import ACTION_SETS, Agent, Panel, Pose
+from episodic_aif.agents.base import Agent, Panel, Pose
 from episodic_aif.agents.store import check_knows_arenas
 from episodic_aif.arena.embedded import EmbeddedArenas, PlacedObject
-from episodic_aif.arena.interface import Arenas
+from episodic_aif.arena.interface import ACTION_SETS, Arenas
 from episodic_aif.arena.plan import INK, draw_plan
 from episodic_aif.arena.plan_sheet import lettering
 from episodic_aif.arena.spec import ArenaConfig

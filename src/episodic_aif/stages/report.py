@@ -1,62 +1,56 @@
-"""Stage `report`: scores, verdicts, figures and one page, from all that the other stages wrote."""
+"""Stage `report`: tables, figures and pages, from all that the other stages wrote."""
 
-from functools import partial
-from typing import Any
+import pkgutil
+import re
 
-import numpy as np
-
-from episodic_aif import storage
-from episodic_aif.agents.thesis.files import load_model
+from episodic_aif.agents.families import FAMILIES
 from episodic_aif.errors import UserError
+from episodic_aif.evaluation.episodes import Episodes
+from episodic_aif.evaluation.report.content import Supplement
+from episodic_aif.evaluation.report.origin import origin_of
+from episodic_aif.evaluation.report.paths import gallery
 from episodic_aif.evaluation.report.scores import Scores
-from episodic_aif.evaluation.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
-from episodic_aif.evaluation.report.verdicts import Bootstrap
-from episodic_aif.evaluation.report.writing import write_report
+from episodic_aif.evaluation.report.writing import metrics_of, write_run
+from episodic_aif.evaluation.settings import folder_name
+from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.params import flatten
 from episodic_aif.stages.tracking import Run
 
-MODEL_STAGES = {"online": "pretrain_online", "PRB": "pretrain_prb", "TEM": "train_tem"}
+MOST_PLANS = 600  # on the page of paths, shared among the agents and suites
 
 
 def report(job: Job, run: Run) -> None:
-    job.device()  # for its thread count; so few frames are decoded that the models stay on the CPU
-    scores = _load_scores(job)
-    settings = _record(job, "train_tem", scores.seeds[0])["settings"]
-    bootstrap = Bootstrap(job.params.report.resamples, job.params.report.confidence)
-    claims, metrics = write_report(job.out, scores, partial(_load_run, job), settings, bootstrap)
-    run.log_metrics({key.replace(".", "/"): value for key, value in flatten(metrics).items()})
-    for claim in claims:
+    agents, seeds, played = entrants(job.params, job.project), job.params.seeds, job.inputs["evaluate"]
+    folders = [played / f"{agent.name}-{seed}" for agent in agents for seed in seeds]
+    if missing := [folder for folder in folders if not folder.is_dir()]:
+        raise UserError(f"{played} has no results for {missing[0].name}: run the stages before this one")
+    scores, origin = Scores.collect(folders, job.params.report), origin_of(job.project)
+    for name, entry in scores.entries.items():
+        like = job.params.agents[name].like or name
+        scores.entries[name] = entry.model_copy(update={"like": like, "origin": origin})
+    # The suites as they are now, since `published` can change without any being played again.
+    now = {name: suite for agent in reversed(agents) for name, suite in agent.suites.items()}
+    scores.suites = {name: now[name] for name in [*job.params.suites, *now] if name in scores.suites}
+
+    supplements: dict[str, Supplement] = {}
+    for family in dict.fromkeys(agent.family for agent in agents if agent.family):
+        if (function := FAMILIES[family].report) and (own := pkgutil.resolve_name(function)(job, scores)):
+            supplements[family] = own
+    drawn = [(agent.name, suite) for agent in agents if not agent.task for suite in agent.suites]
+    galleries = [
+        gallery(
+            f"{agent} on {suite}, seed {seeds[0]}",
+            Episodes.load(played / f"{agent}-{seeds[0]}" / folder_name(suite)),
+            max(2, MOST_PLANS // len(drawn)),
+        )
+        for agent, suite in drawn
+    ]
+    write_run(job.out, scores, supplements, galleries)
+
+    metrics = flatten(metrics_of(scores, supplements))
+    run.log_metrics({re.sub(r"[^\w/-]", "_", key.replace(".", "/")): value for key, value in metrics.items()})
+    for claim in (claim for each in supplements.values() for claim in each.claims):
         run.set_tag(claim.key, claim.verdict)
-    for file in sorted(job.out.rglob("*.*")):
+    for file in sorted([*job.out.glob("*.*"), *job.out.glob("figures/*.png")]):
         run.log_file(file)
-
-
-def _load_scores(job: Job) -> Scores:
-    """Of whichever agents were evaluated."""
-    folder = job.inputs["evaluate"]
-    results = [storage.load_json(file, "evaluation") for file in folder.glob("*/result.json")]
-    scores = Scores(result for result in results if result["seed"] in job.params.seeds)
-    if missing := set(job.params.seeds) - set(scores.seeds):
-        raise UserError(f"{folder} has no results for seed {min(missing)}: run the stages before this one")
-    return scores
-
-
-def _record(job: Job, stage: str, seed: int) -> dict[str, Any]:
-    return storage.load_json(job.inputs[stage] / str(seed) / "record.json", "training record")
-
-
-def _load_run(job: Job, seed: int) -> TrainingRun:
-    folders = {stage: folder / str(seed) for stage, folder in job.inputs.items()}
-
-    def arrays(stage: str, file: str, kind: str, names: tuple[str, ...]) -> list[np.ndarray]:
-        stored = storage.load_arrays(folders[stage] / file, kind)
-        return [stored[name] for name in names]
-
-    return TrainingRun(
-        HeldOut(*arrays("collect", "held_out.npz", "recording", HeldOut._fields)),
-        BufferSample(*arrays("pretrain_prb", "buffer_sample.npz", "buffer sample", BufferSample._fields)),
-        MemoryTrace(*arrays("accumulate", "trace.npz", "trace", MemoryTrace._fields)),
-        {name: load_model(folders[stage]) for name, stage in MODEL_STAGES.items()},
-        {name: _record(job, stage, seed)["history"] for name, stage in MODEL_STAGES.items()},
-    )

@@ -1,104 +1,173 @@
-"""What every agent scored with every training seed."""
+"""The three tables that a report is computed from: scores, episodes and learning curves."""
 
-import csv
-import io
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
+from episodic_aif import storage
 from episodic_aif.arena.interface import COLOURS
+from episodic_aif.evaluation.episodes import COLUMNS, Episodes
+from episodic_aif.evaluation.report.content import Bootstrap, BySeed
+from episodic_aif.evaluation.report.formats import csv_text
+from episodic_aif.evaluation.report.origin import Origin
+from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings, folder_name
 from episodic_aif.evaluation.statistics import interquartile_mean
+from episodic_aif.settings import Settings
 
-Suite = Mapping[str, Any]  # one agent's totals on one suite, as the `evaluate` stage records them
-BySeed = dict[int, float]
+Row = Mapping[str, Any]
 
-THESIS_AGENTS = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts")
-YARDSTICKS = ("random", "follower")
 TOTALS = ("steps", "reward", *COLOURS, "episodes", "pass_rate", "imagined_steps")
+SCORE_COLUMNS = ("agent", "suite", "seed", "train_steps", *TOTALS)
+CURVE_COLUMNS = ("agent", "seed", "train_steps", "steps", "reward", *COLOURS)
 
 
-def reward(suite: Suite) -> float:
-    return suite["reward"]
+def reward(row: Row) -> float:
+    return row["reward"]
 
 
-def pass_rate(suite: Suite) -> float:
-    return suite["pass_rate"]
+def pass_rate(row: Row) -> float | None:
+    return row.get("pass_rate")
 
 
-def red_share(suite: Suite) -> float | None:
-    """Reds as a share of all meals; undefined for an agent that ate nothing."""
-    meals = sum(suite[colour] for colour in COLOURS)
-    return suite["red"] / meals if meals else None
+def share_of_meals(row: Row, colours: Iterable[str]) -> float | None:
+    """Undefined for an agent that ate nothing."""
+    meals = sum(row[colour] for colour in COLOURS)
+    return sum(row[colour] for colour in colours) / meals if meals else None
 
 
-def imagined_per_step(suite: Suite) -> float:
-    return suite["imagined_steps"] / suite["steps"]
+def imagined_per_step(row: Row) -> float | None:
+    return None if row.get("imagined_steps") is None else row["imagined_steps"] / row["steps"]
 
 
-def _place(agent: str) -> tuple[bool, int, str]:
-    """The thesis's agents come first and the yardsticks last, with any others between them by name."""
-    known = (*THESIS_AGENTS, *YARDSTICKS)
-    return agent in YARDSTICKS, known.index(agent) if agent in known else len(known), agent
+class Entry(Settings):
+    """How an agent of the report came about."""
+
+    like: str = ""
+    change: dict[str, Any] = {}  # noqa: RUF012  (pydantic copies it)
+    settings: dict[str, Any] = {}  # noqa: RUF012
+    origin: Origin = Origin()
 
 
+@dataclass
 class Scores:
-    def __init__(self, results: Iterable[Mapping[str, Any]]) -> None:
-        """Each result has an `agent`, a `seed`, its `train_steps` and its `suites` by name."""
-        self.results = sorted(results, key=lambda result: (_place(result["agent"]), result["seed"]))
-        self.seeds: list[int] = sorted({result["seed"] for result in self.results})
+    """Agents and suites are shown in the order in which they were added."""
+
+    settings: ReportSettings = field(default_factory=ReportSettings)
+    entries: dict[str, Entry] = field(default_factory=dict)
+    suites: dict[str, SuiteSettings] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)  # of scores.csv
+    episodes: list[Sequence[Any]] = field(default_factory=list)  # of episodes.csv
+    curves: list[Row] = field(default_factory=list)  # of curves.csv
+    repeats: dict[str, dict[str, str]] = field(default_factory=dict)  # by suite and agent: Episodes.repeats
+
+    @classmethod
+    def collect(cls, folders: Iterable[Path], settings: ReportSettings | None = None) -> Self:
+        """From what the `evaluate` stage wrote for each agent and seed."""
+        scores = cls(settings or ReportSettings())
+        for folder in folders:
+            about = storage.load_json(folder / "agent.json", "evaluated agent")
+            agent, seed = about["agent"], about["seed"]
+            scores.entries.setdefault(
+                agent, Entry(**{key: about[key] for key in ("like", "change", "settings")})
+            )
+            scores.curves += [{"agent": agent, "seed": seed, **point} for point in about["curve"]]
+            for suite in about["suites"]:
+                played = Episodes.load(folder / folder_name(suite), steps=False)
+                scores.add(agent, suite, seed, played, about["train_steps"])
+        return scores
+
+    def add(self, agent: str, suite: str, seed: int, played: Episodes, train_steps: int) -> None:
+        self.entries.setdefault(agent, Entry())
+        self.suites.setdefault(suite, played.suite)
+        row = {"agent": agent, "suite": suite, "seed": seed, "train_steps": train_steps, **played.totals()}
+        self.rows.append(row | {"imagined_steps": played.imagined_steps, "curve": played.curve})
+        self.episodes += played.rows(agent, suite, seed)
+        if repeats := played.repeats():
+            self.repeats.setdefault(suite, {}).setdefault(agent, repeats)
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted({row["seed"] for row in self.rows})
+
+    @property
+    def bootstrap(self) -> Bootstrap:
+        return Bootstrap(self.settings.resamples, self.settings.confidence)
 
     def agents(self, suite: str = "random") -> list[str]:
-        return list(dict.fromkeys(result["agent"] for result in self.results if suite in result["suites"]))
+        return [agent for agent in self.entries if self.runs(agent, suite)]
 
-    def runs(self, agent: str, suite: str = "random") -> dict[int, Suite]:
+    def runs(self, agent: str, suite: str = "random") -> dict[int, Row]:
         """By seed. Empty if the agent did not play that suite."""
-        return {
-            result["seed"]: result["suites"][suite]
-            for result in self.results
-            if result["agent"] == agent and suite in result["suites"]
-        }
+        return {row["seed"]: row for row in self.rows if (row["agent"], row["suite"]) == (agent, suite)}
 
-    def measure(self, agent: str, of: Callable[[Suite], float | None], suite: str = "random") -> BySeed:
+    def measure(self, agent: str, of: Callable[[Row], float | None], suite: str = "random") -> BySeed:
         """Without the seeds for which it is undefined."""
         return {
-            seed: value for seed, run in self.runs(agent, suite).items() if (value := of(run)) is not None
+            seed: value for seed, row in self.runs(agent, suite).items() if (value := of(row)) is not None
         }
 
     def train_steps(self, agent: str) -> BySeed:
-        return {result["seed"]: result["train_steps"] for result in self.results if result["agent"] == agent}
+        return {row["seed"]: row["train_steps"] for row in self.rows if row["agent"] == agent}
 
-    def reward_curves(self, agent: str) -> tuple[np.ndarray, np.ndarray]:
+    def control(self, agent: str, among: Sequence[str]) -> str | None:
+        """Whom it is compared with: as `report.controls` says, else the one it is like, else the first."""
+        like = self.entries[agent].like
+        chosen = self.settings.controls.get(agent, like if like in among and like != agent else among[0])
+        return chosen if chosen in among and chosen != agent else None
+
+    def arenas(self, suite: str) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
+        """Each agent's pass rate in each arena, over its trials and seeds; and each arena's category."""
+        outcomes: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        categories = {}
+        for agent, played, _, arena, _, passed, *_, category in self.episodes:
+            if played == suite and passed is not None:
+                outcomes[agent][arena].append(passed)
+                categories[arena] = category
+        rates = {
+            agent: {arena: sum(each) / len(each) for arena, each in outcomes[agent].items()}
+            for agent in self.entries
+            if agent in outcomes
+        }
+        return rates, categories
+
+    def running_reward(self, agent: str, suite: str = "random") -> tuple[np.ndarray, np.ndarray]:
         """Steps [T] and cumulative reward [seeds, T], from zero."""
-        curves = [run["curve"] for run in self.runs(agent).values()]
+        curves = [row["curve"] for row in self.runs(agent, suite).values()]
         return np.r_[0, curves[0]["steps"]], np.array([[0, *curve["reward"]] for curve in curves])
 
-    def table_csv(self) -> str:
+    def scores_csv(self, *more: str) -> str:
         """A row for each agent, suite and seed. It holds no timings, so one seed gives one file."""
-        rows = [
-            [result["agent"], name, result["seed"], result["train_steps"], *map(suite.get, TOTALS)]
-            for result in self.results
-            for name, suite in result["suites"].items()
-        ]
-        return _csv([["agent", "suite", "seed", "train_steps", *TOTALS], *rows])
+        columns = (*SCORE_COLUMNS, *more)
+        return csv_text([columns, *([row.get(name) for name in columns] for row in self.rows)])
+
+    def episodes_csv(self) -> str:
+        return csv_text([COLUMNS, *self.episodes], decimals=9)  # so that thousands still add up to a score
 
     def curves_csv(self) -> str:
+        return csv_text([CURVE_COLUMNS, *([row.get(name) for name in CURVE_COLUMNS] for row in self.curves)])
+
+    def running_csv(self) -> str:
         """Cumulative reward in a column for each agent, since `dvc plots` draws a line for each column."""
-        curves = {agent: self.reward_curves(agent) for agent in self.agents()}
+        played = [row["suite"] for row in self.rows if row.get("curve")]
+        if not played:
+            return "steps\n"
+        suite = "random" if "random" in played else played[0]
+        curves = {agent: self.running_reward(agent, suite) for agent in self.agents(suite)}
         steps = next(iter(curves.values()))[0]
         columns = [np.interp(steps, own, interquartile_mean(rewards)) for own, rewards in curves.values()]
-        return _csv([["steps", *curves], *zip(steps.tolist(), *columns, strict=True)])
+        return csv_text([["steps", *curves], *zip(steps.tolist(), *columns, strict=True)])
 
 
-def _csv(rows: Iterable[Sequence[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
+def file_name(name: str, among: Iterable[str]) -> str:
+    """A suite's or an agent's name as part of a file's, unlike any other's even where case is ignored."""
 
+    def plain(text: str) -> str:
+        return re.sub(r"[^\w-]+", "_", text, flags=re.ASCII).lower()[:80]
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return round(float(value), 4)
-    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
-        return f"'{value}"  # a spreadsheet would take it for a formula
-    return value
+    alike = [other for other in among if plain(other) == plain(name)]
+    return f"{plain(name)}_{alike.index(name) + 1}" if len(alike) > 1 else plain(name)

@@ -3,8 +3,6 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle
-from typing import NamedTuple
 
 import matplotlib
 import numpy as np
@@ -17,27 +15,6 @@ from episodic_aif.evaluation.statistics import interquartile_mean
 
 WIDTH = 9.0  # inches
 DPI = 150
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-ORANGE, SKY, GREEN, BLUE, RED, PURPLE = "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7"
-GREY, BLACK = "#999999", "#222222"
-MODEL_COLOURS = {"online": ORANGE, "PRB": BLUE, "TEM": RED}
-_AGENT_COLOURS = {
-    "online-mpc": ORANGE,
-    "prb-mpc": BLUE,
-    "prb-mcts": SKY,
-    "tem-mcts": RED,
-    "tem-value": GREEN,
-    "random": GREY,
-    "follower": BLACK,
-}
-_SPARE_COLOURS = (PURPLE, "#332288", "#999933", "#882255", "#44AA99")  # the rest are Paul Tol's
-
-
-class Picture(NamedTuple):
-    name: str  # of its file
-    title: str
-    caption: str
-    png: bytes
 
 
 @contextmanager
@@ -49,6 +26,7 @@ def report_style() -> Iterator[None]:
         matplotlib.rc("axes", titlesize=10, titleweight="bold", titlelocation="left", axisbelow=True)
         matplotlib.rc("axes.spines", top=False, right=False)
         matplotlib.rc("legend", frameon=False)
+        matplotlib.rc("pdf", fonttype=42)  # journals refuse the default, Type 3
         matplotlib.rc("text", parse_math=False)  # a dollar sign in a name stays one
         yield
 
@@ -58,16 +36,14 @@ def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), dpi=DPI, layout=layout)
 
 
-def png_of(figure: Figure) -> bytes:
-    drawn, packed = io.BytesIO(), io.BytesIO()
+def files_of(figure: Figure) -> dict[str, bytes]:
+    """A PNG for the page and a PDF for a paper, by suffix."""
+    drawn, packed, vector = io.BytesIO(), io.BytesIO(), io.BytesIO()
     figure.savefig(drawn, format="png", pil_kwargs={"compress_level": 0})
     Image.open(drawn).convert("RGB").save(packed, "png")  # the alpha channel would only add to the page
-    return packed.getvalue()
-
-
-def agent_colours(agents: Sequence[str]) -> dict[str, str]:
-    spare = cycle(_SPARE_COLOURS)
-    return {agent: _AGENT_COLOURS.get(agent) or next(spare) for agent in agents}
+    figure.set_layout_engine("none")  # laying it out again would take as long as drawing it
+    figure.savefig(vector, format="pdf", metadata={"CreationDate": None})
+    return {"png": packed.getvalue(), "pdf": vector.getvalue()}
 
 
 def plot_seeds(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, label: str, line: str = "-") -> None:

@@ -1,121 +1,138 @@
-"""Putting the report together, and writing its files."""
+"""Putting a report together, and writing its files."""
 
 import base64
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from episodic_aif import storage
-from episodic_aif.evaluation.report import frame_figures, score_figures, tables, training_figures
-from episodic_aif.evaluation.report.claims import judge_claims
-from episodic_aif.evaluation.report.measures import EmptyViews, Measures, measure
-from episodic_aif.evaluation.report.scores import Scores, Suite, pass_rate, reward
-from episodic_aif.evaluation.report.style import Picture, report_style
-from episodic_aif.evaluation.report.training_run import TrainingRun
-from episodic_aif.evaluation.report.verdicts import LEAST_SEEDS, Bootstrap, Claim, interval_of
+from episodic_aif.evaluation.report import record, suite_tables
+from episodic_aif.evaluation.report.arena_tables import arena_tables
+from episodic_aif.evaluation.report.content import Sections, Supplement, Table, interval_of, present
+from episodic_aif.evaluation.report.formats import table_csv, table_latex
+from episodic_aif.evaluation.report.learning import learning_section
+from episodic_aif.evaluation.report.published import comparisons
+from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.style import report_style
+from episodic_aif.evaluation.report.suite_figure import suite_figure
+
+if TYPE_CHECKING:
+    from episodic_aif.evaluation.report.paths import Gallery
+
+MOST_ROWS = 200  # of a table on the page; its CSV and LaTeX files have them all
+
+Files = dict[str, str | bytes]  # by path below the report's folder
 
 
-class Report(NamedTuple):
-    claims: list[Claim]
-    metrics: dict[str, Any]  # as in metrics.json
+def write_run(
+    folder: Path, scores: Scores, supplements: Mapping[str, Supplement], galleries: Sequence["Gallery"]
+) -> None:
+    """The report of a fresh run. Its pages hold their figures, so that each can be sent by itself."""
+    supplements = {**supplements, **comparisons(scores)}
+    more = {
+        "episodes.csv": scores.episodes_csv(),
+        "reward_curves.csv": scores.running_csv(),
+        "paths.html": _render("paths.html", {"galleries": galleries}),
+    }
+    storage.make_folder(folder / "figures")  # DVC plots it, even when it is empty
+    write_files(folder, report_files(scores, supplements, paths_link=True) | more)
+    record.save(folder, scores, supplements)
 
 
-def write_report(
-    folder: Path,
+def write_files(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        with storage.replacing(folder / name) as temporary:
+            temporary.write_bytes(
+                content.encode(errors="backslashreplace") if isinstance(content, str) else content
+            )
+
+
+def report_files(
     scores: Scores,
-    load_run: Callable[[int], TrainingRun],
-    settings: Mapping[str, Any],
-    bootstrap: Bootstrap,
-) -> Report:
-    """`load_run` is asked for one seed at a time, so that memory does not grow with their number."""
-    first, *others = scores.seeds
-    run = load_run(first)
-    own, views = measure(run, first)
-    measures = {first: own} | {seed: measure(load_run(seed), seed)[0] for seed in others}
-    with report_style():
-        sections = _sections(scores, measures, run, views, bootstrap)
-    claims = judge_claims(scores, measures, bootstrap)
-    metrics = _metrics(scores, claims, bootstrap)
-
-    shown = [item for items in sections.values() for item in items]
-    for picture in shown:
-        if isinstance(picture, Picture):
-            with storage.replacing(folder / "figures" / f"{picture.name}.png") as temporary:
-                temporary.write_bytes(picture.png)
+    supplements: Mapping[str, Supplement],
+    *,
+    galleries: Sequence["Gallery"] = (),
+    paths_link: bool = False,
+    embed: bool = True,
+) -> Files:
+    """All that is computed from the three tables, for a fresh run and a published one alike."""
+    sections, files = _sections(scores, supplements), Files()
+    for item in (item for items in sections.values() for item in items):
+        if isinstance(item, Table):
+            files[f"tables/{item.name}.csv"] = table_csv(item)
+            files[f"tables/{item.name}.tex"] = table_latex(item)
+        else:
+            files |= {f"figures/{item.name}.{suffix}": content for suffix, content in item.files.items()}
     context = {
         "seeds": scores.seeds,
-        "bootstrap": bootstrap,
-        "least_seeds": LEAST_SEEDS,
-        "scores": tables.score_table(scores, bootstrap),
-        "claims": tables.claim_rows(claims, bootstrap),
+        "bootstrap": scores.bootstrap,
         "sections": sections,
-        "settings": {key: json.dumps(value, ensure_ascii=False) for key, value in sorted(settings.items())},
+        "judged": [each for each in supplements.values() if each.claims],
+        "entries": scores.entries,
+        "galleries": galleries,
+        "paths_link": paths_link,
+        "embed": embed,
+        "most_rows": MOST_ROWS,
     }
-    texts = {
-        "scores.csv": scores.table_csv(),
-        "reward_curves.csv": scores.curves_csv(),
-        "metrics.json": json.dumps(metrics, indent=1, allow_nan=False) + "\n",
+    return files | {
+        "scores.csv": scores.scores_csv(),
+        "curves.csv": scores.curves_csv(),
+        "metrics.json": json.dumps(metrics_of(scores, supplements), indent=1, allow_nan=False) + "\n",
         "summary.md": _render("summary.md", context),
         "report.html": _render("report.html", context),
     }
-    for name, text in texts.items():
-        storage.write_text(folder / name, text)
-    verdicts = {"claims": {claim.key: claim.as_json() for claim in claims}}
-    storage.save_json(folder / "claims.json", "set of verdicts", bootstrap._asdict() | verdicts)
-    return Report(claims, metrics)
 
 
-def _sections(
-    scores: Scores,
-    measures: Mapping[int, Measures],
-    run: TrainingRun,
-    views: EmptyViews | None,
-    bootstrap: Bootstrap,
-) -> dict[str, list[Picture | tables.Table]]:
-    """Whatever this run leaves undefined is left out."""
-    seeds = list(measures.values())
-    sections: dict[str, list[Picture | tables.Table | None]] = {
-        "Behaviour": [
-            score_figures.reward_curves(scores),
-            score_figures.counts_by_colour(scores),
-            score_figures.map_table(scores),
-        ],
-        "Prioritised replay": [
-            frame_figures.sorted_buffer(run),
-            training_figures.spheres_by_priority(seeds),
-            training_figures.drawn_batch(seeds),
-            frame_figures.reconstructions(run),
-            frame_figures.one_step_rollouts(run),
-        ],
-        "Episodic memory": [
-            frame_figures.sub_sequences(run),
-            training_figures.memory_gaps(seeds),
-            frame_figures.tem_rollouts(run),
-            frame_figures.imagined_objects(views),
-            tables.gain_table(measures, bootstrap),
-        ],
-        "The fitted G": [training_figures.fitted_g(seeds), tables.fit_table(measures)],
-    }
-    return {title: [item for item in items if item] for title, items in sections.items() if any(items)}
-
-
-def _metrics(scores: Scores, claims: list[Claim], bootstrap: Bootstrap) -> dict[str, Any]:
-    def by_agent(of: Callable[[Suite], float], suite: str) -> dict[str, dict[str, float]]:
-        values = {agent: scores.measure(agent, of, suite) for agent in scores.agents(suite)}
-        return {agent: interval_of(own, bootstrap.estimate(own)) for agent, own in values.items()}
-
-    effects = {
-        claim.key: {
-            part.key: interval_of(part.by_seed, part.estimate) for part in claim.parts if part.by_seed
+def _sections(scores: Scores, supplements: Mapping[str, Supplement]) -> Sections:
+    with report_style():
+        by_suite = {
+            f"Suite {suite}": [
+                suite_figure(scores, suite),
+                suite_tables.totals(scores, suite),
+                suite_tables.differences(scores, suite),
+                *arena_tables(scores, suite),
+            ]
+            for suite in scores.suites
         }
-        for claim in claims
-    }
-    metrics = {"reward": by_agent(reward, "random"), "maps_pass_rate": by_agent(pass_rate, "maps"), **effects}
-    return {name: group for name, group in metrics.items() if group}
+        overview = suite_tables.overview(scores) if len(scores.rows) > 1 else None
+        sections = present({"Scores": [overview], **by_suite, "Learning": learning_section(scores)})
+    for supplement in supplements.values():
+        for title, items in supplement.sections.items():
+            sections[title] = [*sections.get(title, ()), *items]
+    return sections | {"Origin": [_origins(scores)]}
+
+
+def _origins(scores: Scores) -> Table:
+    agents: dict[tuple[str, ...], list[str]] = {}
+    for agent, entry in scores.entries.items():
+        origin = entry.origin
+        versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
+        agents.setdefault((origin.commit, origin.project_commit, origin.processor, versions), []).append(
+            agent
+        )
+    header = ["Agents", "Commit", "Project's commit", "Processor", "Versions"]
+    note = "Processors round differently, and training amplifies that as if it were another seed."
+    rows = [[", ".join(names), *origin] for origin, names in agents.items()]
+    return Table("origin", "What made these results", note, header, rows).without_blanks()  # type: ignore[arg-type]
+
+
+def metrics_of(scores: Scores, supplements: Mapping[str, Supplement]) -> dict[str, Any]:
+    """Each suite's headline by agent: `reward` for the random suite, else SUITE_reward or SUITE_pass_rate."""
+    metrics: dict[str, Any] = {}
+    for suite, settings in scores.suites.items():
+        of = suite_tables.headline(scores, suite)[1]
+        key = f"{suite}_{'reward' if settings.by_steps else 'pass_rate'}".replace(
+            "random_reward", "reward", suite == "random"
+        )
+        values = {agent: scores.measure(agent, of, suite) for agent in scores.agents(suite)}
+        metrics[key] = {
+            agent: interval_of(own, scores.bootstrap.estimate(own)) for agent, own in values.items()
+        }
+    return metrics | {key: group for each in supplements.values() for key, group in each.metrics.items()}
 
 
 def _render(template: str, context: Mapping[str, Any]) -> str:
@@ -128,5 +145,8 @@ def _render(template: str, context: Mapping[str, Any]) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    environment.filters["cell"] = lambda text: re.sub(r"[\\`*_|<>&]|(?<=\])\(", r"\\\g<0>", text)
+    environment.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    environment.filters["cell"] = lambda cell: re.sub(
+        r"[\\`*_|<>&]|(?<=\])\(", r"\\\g<0>", " ".join(str(cell).splitlines())
+    )
     return environment.get_template(f"{template}.jinja").render(context)

@@ -3,26 +3,31 @@
 import numpy as np
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from episodic_aif.agents.store import BASELINES
 from episodic_aif.arena.interface import COLOURS
-from episodic_aif.evaluation.report.scores import THESIS_AGENTS, YARDSTICKS, Scores
-from episodic_aif.evaluation.report.style import (
-    Picture,
-    agent_colours,
-    new_figure,
-    plot_seeds,
-    png_of,
-)
+from episodic_aif.evaluation.colours import agent_colours
+from episodic_aif.evaluation.report.content import Picture
+from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds
+from episodic_aif.evaluation.report.thesis.claims import AGENTS
 from episodic_aif.evaluation.statistics import interquartile_mean
 
 
-def reward_curves(scores: Scores) -> Picture:
-    colours = agent_colours(scores.agents())
+def _players(scores: Scores) -> dict[str, str]:
+    """The colours of those that played the random suite by steps."""
+    colours = agent_colours(scores.entries)
+    return {agent: colours[agent] for agent in scores.agents() if scores.suites["random"].by_steps}
+
+
+def reward_curves(scores: Scores) -> Picture | None:
+    if not (colours := _players(scores)):
+        return None
     figure = new_figure(3.5)
     everyone, compared = figure.subplots(1, 2)
     for agent, colour in colours.items():
-        for axes in (everyone, compared) if agent in (*THESIS_AGENTS, "random") else (everyone,):
+        for axes in (everyone, compared) if agent in (*AGENTS, "random") else (everyone,):
             plot_seeds(
-                axes, *scores.reward_curves(agent), colour, agent, "--" if agent in YARDSTICKS else "-"
+                axes, *scores.running_reward(agent), colour, agent, "--" if agent in BASELINES else "-"
             )
     everyone.set(title="All agents", ylabel="cumulative reward")
     compared.set(title="The thesis's agents")
@@ -38,11 +43,12 @@ def reward_curves(scores: Scores) -> Picture:
         "interquartile means, and bands run from the worst seed to the best. Compare prb-mpc with "
         "online-mpc (C1), and tem-mcts with prb-mcts (C3) and prb-mpc (C4)."
     )
-    return Picture("reward_curves", "Reward against steps", caption, png_of(figure))
+    return Picture("reward_curves", "Reward against steps", caption, files_of(figure))
 
 
-def counts_by_colour(scores: Scores) -> Picture:
-    colours = agent_colours(scores.agents())
+def counts_by_colour(scores: Scores) -> Picture | None:
+    if not (colours := _players(scores)):
+        return None
     figure = new_figure(1.0 + 0.3 * len(colours))
     panels = figure.subplots(1, len(COLOURS), sharey=True, gridspec_kw={"wspace": 0.07})
     for axes, sphere in zip(panels, COLOURS, strict=True):
@@ -64,16 +70,15 @@ def counts_by_colour(scores: Scores) -> Picture:
         "On the random suite. Bars and numbers are interquartile means, dots are seeds, and each panel has "
         "its own scale. Read reds against the other two: an agent that roams more meets more of all three."
     )
-    return Picture("counts_by_colour", "Spheres eaten, by colour", caption, png_of(figure))
+    return Picture("counts_by_colour", "Spheres eaten, by colour", caption, files_of(figure))
 
 
 def map_table(scores: Scores) -> Picture | None:
-    agents = scores.agents("maps")
-    if not agents:
+    by_agent, categories = scores.arenas("maps")
+    if not by_agent or scores.suites["maps"].arenas != "maps":
         return None
-    runs = [list(scores.runs(agent, "maps").values()) for agent in agents]
-    maps = list(runs[0][0]["maps"])
-    rates = np.array([np.mean([[run["maps"][key] for key in maps] for run in own], axis=0) for own in runs])
+    agents, maps = list(by_agent), list(categories)
+    rates = np.array([[own[key] for key in maps] for own in by_agent.values()])
     tasks, _, variants = zip(*(key.partition("/") for key in maps), strict=True)
 
     figure = new_figure(0.9 + 0.32 * len(agents))
@@ -97,4 +102,4 @@ def map_table(scores: Scores) -> Picture | None:
         "rebuilt from its table of sizes and distances. The exploration maps begin with the sphere out of "
         "view: that is where planning over memories should show (C7)."
     )
-    return Picture("maps", "Configuration maps", caption, png_of(figure))
+    return Picture("maps", "Configuration maps", caption, files_of(figure))

@@ -1,37 +1,27 @@
 import json
+import os
 import subprocess
 import sys
+import warnings
 
 import pytest
 
-import episodic_aif
-from episodic_aif.evaluation.suites import evaluate
-
-ARENA = """  {key}: !Arena
-    timeLimit: {limit}
-    items:
-    - !Item {{name: Agent, positions: [!Vector3 {{x: 20, y: 0, z: 10}}], rotations: [0]}}
-    - !Item
-      name: {name}
-      positions: [!Vector3 {{x: 20, y: 0, z: 20}}]
-      sizes: [!Vector3 {{x: 2, y: 2, z: 2}}]
-"""
-
-
-def write(path, *names, limit=100):
-    arenas = [ARENA.format(key=key, name=name, limit=limit) for key, name in enumerate(names)]
-    path.write_text("!ArenaConfig\narenas:\n" + "".join(arenas))
-    return str(path)
+from episodic_aif.cli import main
+from episodic_aif.evaluation import evaluate
 
 
 def score(agent, suite, steps=None, trials=None, seed=0):
-    result = evaluate(episodic_aif.load(agent), suite, steps, trials, seed, None)
-    del result["seconds"]
-    return result
+    played = evaluate(agent, suite, steps=steps, trials=trials, seed=seed)
+    return played.totals() | ({"categories": played.pass_rates()} if played.pass_rates() else {})
 
 
-def test_the_json_is_one_document_whose_reward_adds_up(eaif):
-    result = json.loads(eaif("evaluate", "follower", "--steps", 4001, "--json").stdout)
+def test_the_json_is_one_document_whose_reward_adds_up_and_needs_no_heavy_import(eaif):
+    run = eaif(
+        "evaluate", "follower", "--steps", 4001, "--json", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert imported & {"numba", "torch", "pandas", "matplotlib", "scipy.stats"} == {"numba"}
+    result = json.loads(run.stdout)
     assert set(result) == {"steps", "episodes", "reward", "green", "yellow", "red", "seconds"}
     assert result["steps"] == 4001
     meals = 4.995 * (result["green"] + result["yellow"] - result["red"])
@@ -47,7 +37,7 @@ def test_one_seed_gives_one_score():
     )
 
 
-def test_a_folder_is_scored_by_competition_category(tmp_path):
+def test_a_folder_is_scored_by_competition_category(write, tmp_path):
     write(tmp_path / "01-01-01.yaml", "GoodGoal")
     write(tmp_path / "04-02-01.yml", "GoodGoal")
     write(tmp_path / "04-02-02.yaml", "BadGoal")
@@ -57,14 +47,14 @@ def test_a_folder_is_scored_by_competition_category(tmp_path):
     assert result["categories"] == {"01 food retrieval": 1, "04 avoidance": 0.5}
 
 
-def test_every_arena_of_a_file_is_played(tmp_path):
+def test_every_arena_of_a_file_is_played(write, tmp_path):
     result = score("follower", write(tmp_path / "two.yaml", "GoodGoal", "BadGoal"))
     assert (result["episodes"], result["pass_rate"]) == (2, 0.5)
     assert "categories" not in result
 
 
 @pytest.mark.parametrize(("limit", "steps"), [(0, 1000), (900, 1500)])
-def test_only_a_file_without_a_time_limit_is_cut(tmp_path, limit, steps):
+def test_only_a_file_without_a_time_limit_is_cut(write, tmp_path, limit, steps):
     played = score("follower", write(tmp_path / "idle.yaml", "BadGoal", limit=limit))
     assert played["steps"] == pytest.approx(steps, abs=1)
 
@@ -83,15 +73,20 @@ def test_the_maps_tell_the_follower_from_random_actions():
         (["random", "--suite", "maps", "--steps", 5], "played by --trials"),
         (["random", "--trials", 5], "played by --steps"),
         (["random", "--steps", 0], "--steps"),
+        (["random", "--rules", "2021"], "rules: Input should be 'current', '2020' or '2019'"),
+        (["random", "--tasks", "design"], "random has none"),
         (["random", "--prefer", "green"], "pairs such as"),
         (["random", "--prefer", "green=1"], "no preferences"),
     ],
 )
-def test_a_mistake_exits_with_2_and_a_short_message(eaif, arguments, message):
-    result = eaif("evaluate", *arguments, "--json")
-    assert (result.returncode, result.stdout) == (2, "")
-    assert message in result.stderr
-    assert "Traceback" not in result.stderr
+def test_a_mistake_exits_with_2_and_a_short_message(monkeypatch, capsys, arguments, message):
+    monkeypatch.setattr(sys, "argv", ["eaif", "evaluate", *map(str, arguments), "--json"])
+    monkeypatch.setattr(warnings, "formatwarning", warnings.formatwarning)  # to put it back afterwards
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert message in printed.err
 
 
 def test_the_command_line_and_the_settings_import_nothing_heavy():

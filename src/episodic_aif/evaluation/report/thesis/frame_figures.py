@@ -6,9 +6,11 @@ from matplotlib.ticker import MaxNLocator
 
 from episodic_aif.agents.thesis.pictures import rollout
 from episodic_aif.arena.interface import BASIC_ACTION_NAMES
-from episodic_aif.evaluation.report.measures import EmptyViews, shows_sphere, sphere_share
-from episodic_aif.evaluation.report.style import BLACK, GREY, RED, Picture, new_figure, png_of, show_frames
-from episodic_aif.evaluation.report.training_run import HeldOut, TrainingRun
+from episodic_aif.evaluation.colours import BLACK, GREY, RED
+from episodic_aif.evaluation.report.content import Picture
+from episodic_aif.evaluation.report.style import files_of, new_figure, show_frames
+from episodic_aif.evaluation.report.thesis.measures import EmptyViews, shows_sphere, sphere_share
+from episodic_aif.evaluation.report.thesis.training_run import HeldOut, TrainingRun
 from episodic_aif.memory.replay import FREE_ENERGIES
 
 COLUMNS = 12
@@ -51,7 +53,7 @@ def sorted_buffer(run: TrainingRun) -> Picture:
         "Each row sorts the buffer by one free energy, rising to the right, and shows frames at even ranks. "
         "The thesis found objects at the right of the transition row, and walls at the right of the others."
     )
-    return Picture("sorted_buffer", "The buffer sorted by each free energy", caption, png_of(figure))
+    return Picture("sorted_buffer", "The buffer sorted by each free energy", caption, files_of(figure))
 
 
 def reconstructions(run: TrainingRun) -> Picture:
@@ -69,10 +71,10 @@ def reconstructions(run: TrainingRun) -> Picture:
         "Held-out frames at even ranks, from the most sphere in view to none. Look for spheres that a model "
         "drops or recolours, the small ones above all: an agent cannot steer at what it cannot decode."
     )
-    return Picture("reconstructions", "Reconstructions, online against PRB", caption, png_of(figure))
+    return Picture("reconstructions", "Reconstructions, online against PRB", caption, files_of(figure))
 
 
-def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int) -> bytes | None:
+def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int) -> dict[str, bytes] | None:
     """For each action, true frames `stride` decisions apart above each model's mean rollout."""
     stretches = {
         action: _held(run.held_out, action, STEPS * stride) for action in range(len(BASIC_ACTION_NAMES))
@@ -87,17 +89,17 @@ def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int) -> byt
         columns = ["start", *(f"step {number + 1}" for number in range(STEPS))]
         show_frames(axes, np.stack([true, *imagined]), ("true", *models) * (axes is panels[0]), columns)
         axes.set_title(BASIC_ACTION_NAMES[action].capitalize())
-    return png_of(figure)
+    return files_of(figure)
 
 
 def one_step_rollouts(run: TrainingRun) -> Picture | None:
-    png = _beside_truth(run, ("online", "PRB"), 1)
+    files = _beside_truth(run, ("online", "PRB"), 1)
     caption = (
         "Held-out stretches of one action, and each model's mean prediction from the first frame alone. Each "
         "stretch is at the upper quartile, by sphere pixels, of those that start with a sphere in view. A "
         "sphere should grow under forward, and slide the other way under a turn."
     )
-    return Picture("rollouts", "One-step rollouts, online against PRB", caption, png) if png else None
+    return Picture("rollouts", "One-step rollouts, online against PRB", caption, files) if files else None
 
 
 def tem_rollouts(run: TrainingRun) -> Picture | None:
@@ -112,13 +114,13 @@ def tem_rollouts(run: TrainingRun) -> Picture | None:
         ),
         1,
     )
-    png = _beside_truth(run, ("TEM", "PRB"), stride)
+    files = _beside_truth(run, ("TEM", "PRB"), stride)
     caption = (
         f"A TEM step is a jump to the next memory, of no fixed length: {usual:.1f} decisions on average. The "
         f"true frames are {stride} apart, and the PRB model's steps 1 apart. Stretches are picked as for the "
         "one-step rollouts. Look for three actions that stay distinct, and for jumps that outrun the steps."
     )
-    return Picture("tem_rollouts", "TEM rollouts beside the true frames", caption, png) if png else None
+    return Picture("tem_rollouts", "TEM rollouts beside the true frames", caption, files) if files else None
 
 
 def sub_sequences(run: TrainingRun) -> Picture | None:
@@ -152,7 +154,7 @@ def sub_sequences(run: TrainingRun) -> Picture | None:
         "it made. The first frame always makes one, and a decaying threshold lets mild surprises in after a "
         "wait. Memories should crowd where a sphere comes into view or looms, and thin out in empty space."
     )
-    return Picture("sub_sequences", "Sub-sequences over their episodes", caption, png_of(figure))
+    return Picture("sub_sequences", "Sub-sequences over their episodes", caption, files_of(figure))
 
 
 def imagined_objects(views: EmptyViews | None) -> Picture | None:
@@ -179,4 +181,4 @@ def imagined_objects(views: EmptyViews | None) -> Picture | None:
         "marks a frame in which a sphere was detected. Shown first are up to three in which TEM gained one, "
         "then others, so these are examples: the rates are in the table."
     )
-    return Picture("imagined_objects", "Imagined objects", caption, png_of(figure))
+    return Picture("imagined_objects", "Imagined objects", caption, files_of(figure))

@@ -2,28 +2,21 @@
 
 from collections.abc import Callable, Mapping
 
-from episodic_aif.evaluation.report.measures import DRAWS, ROLLOUT_STEPS, Measures, gap_correlation
+from episodic_aif.evaluation.report.content import Bootstrap, BySeed, Unit, difference, ratio
 from episodic_aif.evaluation.report.scores import (
-    BySeed,
+    Row,
     Scores,
-    Suite,
     imagined_per_step,
     pass_rate,
-    red_share,
     reward,
+    share_of_meals,
 )
-from episodic_aif.evaluation.report.verdicts import Bootstrap, Claim, Part, Side, Unit
+from episodic_aif.evaluation.report.thesis.measures import DRAWS, ROLLOUT_STEPS, Measures, gap_correlation
+from episodic_aif.evaluation.report.thesis.verdicts import Claim, Part, Side
 from episodic_aif.memory.replay import FREE_ENERGIES
 
+AGENTS = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts")
 SELDOM = 0.1
-
-
-def _difference(first: BySeed, second: BySeed) -> BySeed:
-    return {seed: value - second[seed] for seed, value in first.items() if seed in second}
-
-
-def _ratio(first: BySeed, second: BySeed) -> BySeed:
-    return {seed: value / second[seed] for seed, value in first.items() if second.get(seed)}
 
 
 class _Judge:
@@ -38,8 +31,8 @@ class _Judge:
     def each(self, of: Callable[[Measures], float | None]) -> BySeed:
         return {seed: value for seed, each in self.measures.items() if (value := of(each)) is not None}
 
-    def lead(self, first: str, second: str, of: Callable[[Suite], float | None], suite: str) -> BySeed:
-        return _difference(self.scores.measure(first, of, suite), self.scores.measure(second, of, suite))
+    def lead(self, first: str, second: str, of: Callable[[Row], float | None], suite: str) -> BySeed:
+        return difference(self.scores.measure(first, of, suite), self.scores.measure(second, of, suite))
 
     def earns_more(self, first: str, second: str) -> Part:
         lead = self.lead(first, second, reward, "random")
@@ -47,7 +40,7 @@ class _Judge:
 
     def eats_reds(self, first: str, second: str, side: Side) -> Part:
         statement = f"{first} eats {'more' if side == 'above' else 'fewer'} reds"
-        lead = self.lead(first, second, red_share, "random")
+        lead = self.lead(first, second, lambda row: share_of_meals(row, ["red"]), "random")
         return self.part(
             "reds", statement, f"reds' share of its meals, minus {second}'s", "share", lead, side
         )
@@ -72,7 +65,7 @@ class _Judge:
         shares["the whole buffer"] = self.each(lambda each: each.buffer_share)
 
         def compare(key: str, statement: str, priority: str, other: str, side: Side) -> Part:
-            lead = _difference(shares[f"{priority}'s top tenth"], shares[other])
+            lead = difference(shares[f"{priority}'s top tenth"], shares[other])
             effect = f"sphere share: {priority}'s top tenth minus {other}"
             return self.part(key, statement, effect, "share", lead, side)
 
@@ -100,7 +93,7 @@ class _Judge:
         )
 
     def memory_saves_time(self) -> Claim:
-        ratio = _ratio(*(self.scores.measure(agent, imagined_per_step) for agent in ("tem-mcts", "prb-mpc")))
+        times = ratio(*(self.scores.measure(agent, imagined_per_step) for agent in ("tem-mcts", "prb-mpc")))
         effect = "imagined steps per arena step, divided by prb-mpc's"
         return Claim(
             "C4",
@@ -109,7 +102,7 @@ class _Judge:
             "follow mostly from the planners' settings. Reds are a share of all meals.",
             [
                 self.earns_more("tem-mcts", "prb-mpc"),
-                self.part("time", "tem-mcts plans under half as much", effect, "number", ratio, "below", 0.5),
+                self.part("time", "tem-mcts plans under half as much", effect, "number", times, "below", 0.5),
                 self.eats_reds("tem-mcts", "prb-mpc", "above"),
             ],
         )
@@ -127,7 +120,7 @@ class _Judge:
 
     def memory_imagines_objects(self) -> Claim:
         one_step = self.each(lambda each: each.gain_rates.get("one-step"))
-        lead = _difference(self.each(lambda each: each.gain_rates.get("TEM")), one_step)
+        lead = difference(self.each(lambda each: each.gain_rates.get("TEM")), one_step)
         effect = "share of rollouts that gain a sphere"
         return Claim(
             "C6",
@@ -155,12 +148,17 @@ class _Judge:
 
 def judge_claims(scores: Scores, measures: Mapping[int, Measures], bootstrap: Bootstrap) -> list[Claim]:
     judge = _Judge(scores, measures, bootstrap)
-    return [
-        judge.replay_helps(),
-        judge.surprise_finds_objects(),
-        judge.memory_helps(),
-        judge.memory_saves_time(),
-        judge.time_runs_fast_in_empty_space(),
-        judge.memory_imagines_objects(),
-        judge.memory_passes_maps(),
-    ]
+
+    def ran(*agents: str) -> bool:
+        return all(agent in scores.entries for agent in agents)
+
+    claims = {
+        judge.replay_helps: ran("prb-mpc", "online-mpc"),
+        judge.surprise_finds_objects: measures,
+        judge.memory_helps: ran("tem-mcts", "prb-mcts"),
+        judge.memory_saves_time: ran("tem-mcts", "prb-mpc"),
+        judge.time_runs_fast_in_empty_space: measures,
+        judge.memory_imagines_objects: measures,
+        judge.memory_passes_maps: ran("tem-mcts", "prb-mcts"),
+    }
+    return [claim() for claim, possible in claims.items() if possible]

@@ -5,23 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from episodic_aif.evaluation.report.measures import Measures
-from episodic_aif.evaluation.report.style import (
-    BLACK,
-    BLUE,
-    GREEN,
-    GREY,
-    MODEL_COLOURS,
-    PURPLE,
-    RED,
-    Picture,
-    new_figure,
-    plot_seeds,
-    png_of,
-)
+from episodic_aif.evaluation.colours import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
+from episodic_aif.evaluation.report.content import Picture
+from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds
+from episodic_aif.evaluation.report.thesis.measures import Measures
 from episodic_aif.evaluation.statistics import interquartile_mean
 from episodic_aif.memory.replay import FREE_ENERGIES
 
+MODEL_COLOURS = {"online": ORANGE, "PRB": BLUE, "TEM": RED}
 G_TERMS = ("total", "extrinsic", "state_information", "parameter_information")
 
 
@@ -62,7 +53,7 @@ def spheres_by_priority(measures: Sequence[Measures]) -> Picture | None:
         "below it. Where model.rarity_exponent is above 0, the autoencoder's free energy weighs rare "
         "colours more, which the thesis's did not."
     )
-    return Picture("spheres_by_priority", "What each priority picks", caption, png_of(figure))
+    return Picture("spheres_by_priority", "What each priority picks", caption, files_of(figure))
 
 
 def drawn_batch(measures: Sequence[Measures]) -> Picture | None:
@@ -78,7 +69,7 @@ def drawn_batch(measures: Sequence[Measures]) -> Picture | None:
         "The stored free energy that sets the priorities. The gap between the lines is what prioritising "
         "does: with uniform replay they would meet."
     )
-    return Picture("drawn_batch", "A drawn batch against the whole buffer", caption, png_of(figure))
+    return Picture("drawn_batch", "A drawn batch against the whole buffer", caption, files_of(figure))
 
 
 def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
@@ -107,7 +98,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
         caption += (
             " On the right, the mean gap and its middle half in each tenth by distance: C5 expects a rise."
         )
-    return Picture("memory_gaps", "How far apart memories lie", caption, png_of(figure))
+    return Picture("memory_gaps", "How far apart memories lie", caption, files_of(figure))
 
 
 def fitted_g(measures: Sequence[Measures]) -> Picture | None:
@@ -129,4 +120,4 @@ def fitted_g(measures: Sequence[Measures]) -> Picture | None:
         "just before a refit, so it includes the model's drift since the last one and the Monte Carlo "
         "noise of the exact G. The last point is the final fit, with which the agents are evaluated."
     )
-    return Picture("fitted_g", "Error of the fitted G", caption, png_of(figure))
+    return Picture("fitted_g", "Error of the fitted G", caption, files_of(figure))

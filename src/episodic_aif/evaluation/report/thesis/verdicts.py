@@ -2,31 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from episodic_aif.evaluation.report.scores import BySeed
-from episodic_aif.evaluation.statistics import Estimate, bootstrap_interval
+from episodic_aif.evaluation.report.content import BySeed, Unit, interval_of
+from episodic_aif.evaluation.statistics import Estimate
 
 Verdict = Literal["holds", "fails", "undecided"]
-Unit = Literal["count", "share", "number"]
 Side = Literal["above", "below"]
 
 LEAST_SEEDS = 5
-
-
-class Bootstrap(NamedTuple):
-    resamples: int
-    confidence: float
-
-    def estimate(self, values: BySeed) -> Estimate | None:
-        return bootstrap_interval(list(values.values()), self.resamples, self.confidence) if values else None
-
-
-def interval_of(values: BySeed, estimate: Estimate | None) -> dict[str, float]:
-    """For JSON. One seed gives a value but no interval, and none gives neither."""
-    if estimate is None:
-        return {}
-    return estimate._asdict() if len(values) > 1 else {"value": estimate.value}
+RULE = (
+    "An effect is measured within each seed, so comparisons are paired. A part holds if its whole interval "
+    "is on the side that it needs, and fails if none of it is. Otherwise, or with fewer than "
+    f"{LEAST_SEEDS} seeds, it is undecided. A claim holds if all its parts hold, and fails if any fails. A "
+    "difference of two shares is in percentage points."
+)
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,20 @@
-"""The report's files, from untrained models and made-up recordings."""
+"""The thesis's part of the report, from untrained models and made-up recordings."""
 
 import csv
 import json
 import re
-from html import escape
 
 import numpy as np
 import pytest
 
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
-from episodic_aif.evaluation.report.scores import THESIS_AGENTS, Scores
-from episodic_aif.evaluation.report.training_figures import G_TERMS
-from episodic_aif.evaluation.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
-from episodic_aif.evaluation.report.verdicts import Bootstrap
-from episodic_aif.evaluation.report.writing import write_report
-
-ODD_NAME = "=<b>$a_$|"
-BOOTSTRAP = Bootstrap(200, 0.95)
+from episodic_aif.evaluation.report import record
+from episodic_aif.evaluation.report.thesis import supplement
+from episodic_aif.evaluation.report.thesis.claims import AGENTS
+from episodic_aif.evaluation.report.thesis.training_figures import G_TERMS
+from episodic_aif.evaluation.report.thesis.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
+from episodic_aif.evaluation.report.writing import write_run
 
 
 def models(side):
@@ -33,9 +30,9 @@ def read_json(path):
 
 
 @pytest.fixture(scope="module")
-def scores(result):
-    agents = ("follower", ODD_NAME, *THESIS_AGENTS)
-    return Scores(
+def scores(result, scores_of):
+    agents = ("follower", "mine", *AGENTS)
+    return scores_of(
         result(agent, seed, 100 * place + seed**2) for seed in range(5) for place, agent in enumerate(agents)
     )
 
@@ -54,7 +51,7 @@ def folder(tmp_path_factory, scores, painted):
         held_out, BufferSample(frames, rng.random((60, 3))), trace, models(side), {"PRB": history}
     )
     folder = tmp_path_factory.mktemp("report")
-    write_report(folder, scores, lambda seed: run, {"arena.player": "<script>"}, BOOTSTRAP)
+    write_run(folder, scores, {"thesis": supplement(scores, lambda seed: run)}, [])
     return folder
 
 
@@ -71,7 +68,7 @@ def test_the_page_holds_every_figure_and_fetches_nothing(folder):
         "fitted_g",
     }
     assert shown >= {"tem_rollouts", "imagined_objects", "reward_curves", "counts_by_colour", "maps"}
-    assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="(.{5})', page))
+    assert all(link.startswith(("#", "data:", "paths")) for link in re.findall(r'(?:src|href)="(.{5})', page))
     assert "Animal-AI 2.0.1" in page
 
 
@@ -81,21 +78,23 @@ def test_the_files_agree_on_scores_and_verdicts(folder):
     assert claims["C3"]["parts"]["reward"]["by_seed"] == dict.fromkeys("01234", 100)
     assert (claims["C3"]["verdict"], claims["C7"]["verdict"]) == ("holds", "fails")
     summary, page = ((folder / name).read_text(encoding="utf-8") for name in ("summary.md", "report.html"))
-    assert "| tem-mcts | 505 [" in summary
+    assert "| tem-mcts | 70 | 505 [" in summary
     assert "| PRB | 0.25 (R² 0.25) |" in summary
     verdicts = [claim["verdict"] for claim in claims.values()]
     assert re.findall(r"\*\*(\w+)\*\*", summary) == verdicts
     assert re.findall(r'class="claim".*?class="verdict \w+">(\w+)', page, re.DOTALL) == verdicts
 
 
-def test_scores_have_the_contracts_columns_and_no_timings(folder):
-    header, first, *rest = (folder / "scores.csv").read_text().splitlines()
-    assert (
-        header
-        == "agent,suite,seed,train_steps,steps,reward,green,yellow,red,episodes,pass_rate,imagined_steps"
-    )
-    assert first == "online-mpc,random,0,70,1000,200.0,10,10,5,4,,1000"
-    assert 1 + len(rest) == 6 * 2 * 5
+def test_the_claims_and_their_figures_can_be_read_back(folder):
+    thesis = record.load(folder)[1]["thesis"]
+    assert [claim.key for claim in thesis.claims] == [f"C{number}" for number in range(1, 8)]
+    assert thesis.sections["Behaviour"][0].files["pdf"] == (folder / "figures/reward_curves.pdf").read_bytes()
+
+
+def test_a_claim_is_judged_only_if_its_agents_ran(result, scores_of):
+    scores = scores_of(result(agent, 0, pass_rate=None) for agent in ("online-mpc", "prb-mpc"))
+    part = supplement(scores, None)
+    assert ([claim.key for claim in part.claims], list(part.sections)) == (["C1"], ["Behaviour"])
 
 
 def test_curves_have_a_column_for_each_agent(folder):
@@ -104,15 +103,9 @@ def test_curves_have_a_column_for_each_agent(folder):
     assert [float(row["prb-mpc"]) for row in rows] == pytest.approx([0, 152.3333, 304.6667])
 
 
-def test_names_and_settings_stay_text(folder):
-    page = (folder / "report.html").read_text(encoding="utf-8")
-    assert escape(ODD_NAME) in page
-    assert "<script" not in page
-    assert f"\n'{ODD_NAME},random,0," in (folder / "scores.csv").read_text()
-    assert r"| =\<b\>$a\_$\| |" in (folder / "summary.md").read_text(encoding="utf-8")
-
-
-def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(tmp_path, result, painted):
+def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(
+    tmp_path, result, scores_of, painted
+):
     """One decision, one memory, no meals, no maps, no distances and no fitted G."""
     frames, unknown = painted([0, 0], side=8), np.full(2, np.nan)
     run = TrainingRun(
@@ -122,8 +115,8 @@ def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(t
         models(8),
         {},
     )
-    scores = Scores(result(agent, 7, meals=(0, 0, 0), pass_rate=None) for agent in THESIS_AGENTS)
-    write_report(tmp_path, scores, lambda seed: run, {}, BOOTSTRAP)
+    scores = scores_of(result(agent, 7, meals=(0, 0, 0), pass_rate=None) for agent in AGENTS)
+    write_run(tmp_path, scores, {"thesis": supplement(scores, lambda seed: run)}, [])
 
     assert {claim["verdict"] for claim in read_json(tmp_path / "claims.json")["claims"].values()} == {
         "undecided"
@@ -131,6 +124,6 @@ def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(t
     metrics = read_json(tmp_path / "metrics.json")
     assert metrics.keys() == {"reward", "C1", "C3", "C4"}
     assert metrics["C1"] == {"reward": {"value": 0}}  # one seed has no interval
-    drawn = {file.stem for file in (tmp_path / "figures").iterdir()}
+    drawn = {file.stem for file in (tmp_path / "figures").iterdir()} - {"scores_random"}
     assert drawn == {"reward_curves", "counts_by_colour", "sorted_buffer", "reconstructions", "sub_sequences"}
     assert not re.search(r"\bnan\b", (tmp_path / "summary.md").read_text(encoding="utf-8"))

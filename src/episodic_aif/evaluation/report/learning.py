@@ -1,0 +1,142 @@
+"""Learning curves: each control with the agents that are compared with it, as a figure and a table."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from episodic_aif.evaluation.colours import GREY, agent_colours
+from episodic_aif.evaluation.report.content import BySeed, Cell, Picture, Table
+from episodic_aif.evaluation.report.scores import Scores, file_name
+from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds
+from episodic_aif.evaluation.statistics import interquartile_mean
+
+PER_STEPS = 100_000
+POINTS_IN_A_ROW = 3
+MARKS = (0.1, 0.2, 0.5, 1)  # of the control's training, at which the table reads the curves
+
+Curve = dict[int, float]  # by training steps: the reward per 100,000 steps
+Curves = dict[str, dict[int, Curve]]  # by agent and seed
+
+
+def steps_to_reach(curve: Curve, level: float) -> int | None:
+    """The first of three points in a row above the level."""
+    steps, above = list(curve), [value > level for value in curve.values()]
+    starts = range(len(steps) - POINTS_IN_A_ROW + 1)
+    return next((steps[k] for k in starts if all(above[k : k + POINTS_IN_A_ROW])), None)
+
+
+def learning_section(scores: Scores) -> list[Picture | Table]:
+    curves: Curves = defaultdict(lambda: defaultdict(dict))
+    for point in scores.curves:
+        curves[point["agent"]][point["seed"]][point["train_steps"]] = (
+            point["reward"] * PER_STEPS / point["steps"]
+        )
+    everyone = list(scores.entries)
+    groups = {
+        head: [a for a in everyone if a in curves and head in (a, scores.control(a, everyone))]
+        for head in everyone
+    }
+    items, shown = list[Picture | Table](), list[set[str]]()
+    for head, agents in groups.items():
+        if (
+            agents
+            and set(agents) not in shown
+            and not any(set(agents) < set(other) for other in groups.values())
+        ):
+            name = f"learning_curves_{file_name(head, everyone)}" if shown else "learning_curves"
+            shown.append(set(agents))
+            own = {agent: dict(curves[agent]) for agent in agents}
+            ends = [
+                interquartile_mean([[*curve.values()][-1] for curve in each.values()])
+                for each in own.values()
+            ]
+            level = (
+                float(f"{0.75 * max(ends):.2g}") if scores.settings.level is None else scores.settings.level
+            )
+            items += [
+                _figure(name, own, level, agent_colours(everyone)),
+                _table(name, scores, head, own, level),
+            ]
+    return items
+
+
+def _shared_points(curves: Sequence[Curve]) -> list[int]:
+    return [steps for steps in curves[0] if all(steps in curve for curve in curves)]
+
+
+def _figure(name: str, curves: Curves, level: float, colours: Mapping[str, str]) -> Picture:
+    if len({colours[agent] for agent in curves}) < len(curves):  # more agents than the palette has colours
+        colours = agent_colours(curves)
+    figure = new_figure(3.4)
+    axes = figure.subplots()
+    for agent, by_seed in curves.items():
+        steps = _shared_points(list(by_seed.values()))
+        rewards = np.array([[curve[at] for at in steps] for curve in by_seed.values()])
+        if len(curves) > 4:  # their bands would hide each other
+            rewards = interquartile_mean(rewards)[None]
+        plot_seeds(axes, np.array(steps), rewards, colours[agent], agent)
+    axes.axhline(level, color=GREY, linestyle=":", label=f"{level:,g}")
+    axes.set(xlabel="training steps", ylabel=f"reward per {PER_STEPS:,} steps")
+    if axes.dataLim.x1 > 20 * axes.dataLim.x0 > 0:
+        axes.set_xscale("log")
+        axes.xaxis.get_major_locator().set_params(subs=(1, 2.5, 5))  # type: ignore[call-arg]
+        axes.minorticks_off()
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,g}")
+    axes.grid(axis="y", color="0.92")
+    figure.legend(axes.lines, [*curves, f"{level:,g}"], loc="outside right center")
+    caption = (
+        "Each point is played in arenas like those that the agent trains in, without learning from them. "
+        "Lines are interquartile means, and any band runs from the worst seed to the best."
+    )
+    return Picture(
+        name,
+        f"Learning curves: {', '.join(list(curves)[:4])}{', ...' * (len(curves) > 4)}",
+        caption,
+        files_of(figure),
+    )
+
+
+def _table(name: str, scores: Scores, head: str, curves: Curves, level: float) -> Table:
+    over_seeds = scores.bootstrap.over_seeds
+    points = sorted({steps for by_seed in curves.values() for curve in by_seed.values() for steps in curve})
+    span = max(scores.train_steps(head).values()) or points[-1]
+    marks = sorted({points[np.abs(np.subtract(points, share * span)).argmin()] for share in MARKS})
+
+    def row(agent: str, by_seed: dict[int, Curve]) -> list[Cell]:
+        found = {seed: steps for seed, curve in by_seed.items() if (steps := steps_to_reach(curve, level))}
+        every = len(found) == len(by_seed)
+        return [
+            agent,
+            over_seeds(dict(found), "count") if every else f"{len(found)} of {len(by_seed)} seeds do",
+            *(
+                over_seeds({s: curve[at] for s, curve in by_seed.items() if at in curve}, "count")
+                for at in marks
+            ),
+            over_seeds(_mean_lead(by_seed, curves.get(head, {})), "count", signed=True)
+            if agent != head
+            else "",
+        ]
+
+    header = [
+        "Agent",
+        f"Steps to reach {level:,g}",
+        *(f"At {at:,}" for at in marks),
+        f"Mean lead over {head}",
+    ]
+    note = (
+        f"Reward per {PER_STEPS:,} steps. A curve reaches a level at the first of three points in a row "
+        "above it. The mean lead is over the points that both curves have, paired by seed."
+    )
+    return Table(
+        name, "Read from those curves", note, header, [row(*each) for each in curves.items()]
+    ).without_blanks()
+
+
+def _mean_lead(own: Mapping[int, Curve], theirs: Mapping[int, Curve]) -> BySeed:
+    return {
+        seed: np.mean([curve[at] - theirs[seed][at] for at in shared]).item()
+        for seed, curve in own.items()
+        if seed in theirs and (shared := _shared_points([curve, theirs[seed]]))
+    }

@@ -1,0 +1,105 @@
+"""Where the agent went: each episode's path, over the plan of its arena as the episode began."""
+
+import io
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from PIL import Image
+
+from episodic_aif.arena.competition import competition_task
+from episodic_aif.arena.embedded import PlacedObject
+from episodic_aif.arena.plan import WIDTH, draw_plan
+from episodic_aif.evaluation.episodes import OBJECT, Episodes
+
+PLAN_PIXELS = 300
+MOST_TRIALS = 10  # drawn on one plan
+MOST_POINTS = 300  # of one path
+MOST_UNMARKED = 6  # plans for a suite that is played by steps, whose episodes are all of a kind
+
+Item = TypeVar("Item")
+
+
+class Path(NamedTuple):
+    outcome: str  # passed, failed, or unmarked
+    points: list[tuple[float, float]]  # x, and the distance from the plan's top
+
+
+class Card(NamedTuple):
+    arena: str
+    caption: str
+    plan: bytes  # PNG
+    paths: list[Path]
+
+
+class Gallery(NamedTuple):
+    title: str
+    note: str
+    shelves: dict[str, list[Card]]  # by heading
+
+
+def gallery(title: str, episodes: Episodes, most: int) -> Gallery:
+    """At most `most` plans, spread evenly through the suite. Half are of failures, if there are that many."""
+    table, plans, withheld = episodes.table, dict[tuple[str, int], list[int]](), set[str]()
+    several = table["arena"][0] != table["arena"][-1] or episodes.suite.tasks == "set-aside"
+    for row, arena in enumerate(table["arena"].tolist()):
+        if several and (task := competition_task(arena)) and task.set_aside:
+            withheld.add(arena)
+        else:  # trials share a plan if their objects began in the same places
+            plans.setdefault((arena, hash(_scenery(episodes, row))), []).append(row)
+    if "passed" in table:
+        failed = [rows for rows in plans.values() if not table["passed"][rows].all()]
+        passed = [rows for rows in plans.values() if table["passed"][rows].all()]
+        failed = _spread(failed, max(most // 2, most - len(passed)))
+        shelves = {"Failed, in some trial at least": failed, "Passed": _spread(passed, most - len(failed))}
+    else:
+        shelves = {"Episodes": _spread(list(plans.values()), min(most, MOST_UNMARKED))}
+    shown = sum(map(len, shelves.values()))
+    note = f"{shown:,} of {len(plans):,} plans, spread evenly through the suite. " * (shown < len(plans))
+    note += f"The {len(withheld):,} arenas that are set aside for testing are not drawn." * bool(withheld)
+    cards = {name: [_card(episodes, rows) for rows in shelf] for name, shelf in shelves.items() if shelf}
+    return Gallery(title, note, cards)
+
+
+def _spread(items: Sequence[Item], most: int) -> list[Item]:
+    return [items[k] for k in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
+def _scenery(episodes: Episodes, row: int) -> bytes:
+    """All but the agent, whose start the path shows."""
+    start, stop = (bisect_left(episodes.objects["episode"], at) for at in (row, row + 1))
+    objects = episodes.objects[start:stop][1:].copy()
+    objects["episode"] = 0
+    return objects.tobytes()
+
+
+@lru_cache(64)
+def _plan(scenery: bytes) -> bytes:
+    things = [
+        PlacedObject(name.decode(), tuple(centre.tolist()), tuple(size.tolist()), yaw, tuple(colour.tolist()))
+        for _, name, centre, size, yaw, colour in np.frombuffer(scenery, OBJECT).tolist()
+    ]
+    packed = io.BytesIO()
+    Image.fromarray(draw_plan(things, PLAN_PIXELS)).quantize(64, Image.Quantize.MAXCOVERAGE).save(
+        packed, "png"
+    )
+    return packed.getvalue()
+
+
+def _card(episodes: Episodes, rows: list[int]) -> Card:
+    table, paths = episodes.table, []
+    for row in _spread(list({table["route"][row]: row for row in rows}.values()), MOST_TRIALS):
+        outcome = "unmarked" if "passed" not in table else "passed" if table["passed"][row] else "failed"
+        points = [
+            (round(x, 1), round(WIDTH - z, 1))
+            for x, _, z in _spread(episodes.path(row).tolist(), MOST_POINTS)
+        ]
+        paths.append(Path(outcome, points))
+    if len(rows) > 1:
+        caption = f"{table['passed'][rows].sum()} of {len(rows)} trials passed"
+    else:
+        caption = f"reward {table['reward'][rows[0]]:z.2f} in {table['steps'][rows[0]]:,} steps"
+        caption = f"trial {table['trial'][rows[0]]}: " * bool(table["trial"][-1]) + caption
+    return Card(str(table["arena"][rows[0]]), caption, _plan(_scenery(episodes, rows[0])), paths)

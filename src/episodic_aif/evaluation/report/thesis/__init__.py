@@ -1,0 +1,104 @@
+"""The thesis's part of a report: its seven claims, and the figures that show how its models learned."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from episodic_aif import storage
+from episodic_aif.agents.thesis.files import load_model
+from episodic_aif.evaluation.report.content import Supplement, interval_of, present
+from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.style import report_style
+from episodic_aif.evaluation.report.thesis import frame_figures, score_figures, tables, training_figures
+from episodic_aif.evaluation.report.thesis.claims import AGENTS, judge_claims
+from episodic_aif.evaluation.report.thesis.measures import measure
+from episodic_aif.evaluation.report.thesis.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
+from episodic_aif.evaluation.report.thesis.verdicts import RULE
+from episodic_aif.training.job import Job
+
+MODEL_STAGES = {"online": "pretrain_online", "PRB": "pretrain_prb", "TEM": "train_tem"}
+
+
+def contribute(job: Job, scores: Scores) -> Supplement:
+    job.device()  # for its thread count; so few frames are decoded that the models stay on the CPU
+    stages = ("collect", "accumulate", *MODEL_STAGES.values())
+    trained = all((job.inputs[stage] / str(seed)).is_dir() for stage in stages for seed in scores.seeds)
+    return supplement(scores, partial(_load_run, job.inputs) if trained else None)
+
+
+def supplement(scores: Scores, load_run: Callable[[int], TrainingRun] | None) -> Supplement:
+    """A claim is judged only if its agents ran, or if it is about the models and all three were trained.
+
+    `load_run` is asked for one seed at a time, so that memory does not grow with their number.
+    """
+    first, *others = scores.seeds
+    bootstrap, measures = scores.bootstrap, {}
+    with report_style():
+        charts = (score_figures.reward_curves, score_figures.counts_by_colour, score_figures.map_table)
+        sections: dict[str, list] = {"Behaviour": [chart(scores) for chart in charts]}
+        if load_run:
+            run = load_run(first)
+            own, views = measure(run, first)
+            measures = {first: own} | {seed: measure(load_run(seed), seed)[0] for seed in others}
+            seeds = list(measures.values())
+            sections["Prioritised replay"] = [
+                frame_figures.sorted_buffer(run),
+                training_figures.spheres_by_priority(seeds),
+                training_figures.drawn_batch(seeds),
+                frame_figures.reconstructions(run),
+                frame_figures.one_step_rollouts(run),
+            ]
+            sections["Episodic memory"] = [
+                frame_figures.sub_sequences(run),
+                training_figures.memory_gaps(seeds),
+                frame_figures.tem_rollouts(run),
+                frame_figures.imagined_objects(views),
+                tables.gain_table(measures, bootstrap),
+            ]
+            sections["The fitted G"] = [training_figures.fitted_g(seeds), tables.fit_table(measures)]
+    claims = judge_claims(scores, measures, bootstrap)
+    effects = {
+        claim.key: {
+            part.key: interval_of(part.by_seed, part.estimate) for part in claim.parts if part.by_seed
+        }
+        for claim in claims
+    }
+    return Supplement(
+        [agent for agent in AGENTS if agent in scores.entries],
+        present(sections),
+        [tables.judged(claim, bootstrap) for claim in claims],
+        [_scope(scores), RULE],
+        {key: parts for key, parts in effects.items() if parts},
+        {claim.key: claim.as_json() for claim in claims},
+    )
+
+
+def _scope(scores: Scores) -> str:
+    rules = scores.suites["random"].rules if "random" in scores.suites else "current"
+    return (
+        "The thesis (A. Zakharov, Active Inference with Episodic Memory in the Animal-AI Environment, 2020) "
+        "ran on Animal-AI 2.0.1, which has the 2020 rules and an agent under half as fast as today's. Its "
+        f"claims are retested here under the {rules} rules, with the settings of this run. Its configuration "
+        "maps are lost, and are rebuilt from its table. Figures made of frames show the first seed."
+    )
+
+
+def _load_run(inputs: Mapping[str, Path], seed: int) -> TrainingRun:
+    folders = {stage: folder / str(seed) for stage, folder in inputs.items()}
+
+    def arrays(stage: str, file: str, kind: str, names: tuple[str, ...]) -> list[np.ndarray]:
+        stored = storage.load_arrays(folders[stage] / file, kind)
+        return [stored[name] for name in names]
+
+    return TrainingRun(
+        HeldOut(*arrays("collect", "held_out.npz", "recording", HeldOut._fields)),
+        BufferSample(*arrays("pretrain_prb", "buffer_sample.npz", "buffer sample", BufferSample._fields)),
+        MemoryTrace(*arrays("accumulate", "trace.npz", "trace", MemoryTrace._fields)),
+        {name: load_model(folders[stage]) for name, stage in MODEL_STAGES.items()},
+        {
+            name: storage.load_json(folders[stage] / "record.json", "training record")["history"]
+            for name, stage in MODEL_STAGES.items()
+        },
+    )

@@ -1,0 +1,77 @@
+"""The thesis's tables, and its claims as they are shown."""
+
+from collections.abc import Mapping
+
+from episodic_aif.evaluation.report.content import Bootstrap, Cell, Judged, Table, middle
+from episodic_aif.evaluation.report.thesis.measures import Measures
+from episodic_aif.evaluation.report.thesis.training_figures import G_TERMS, MODEL_COLOURS, logged
+from episodic_aif.evaluation.report.thesis.verdicts import LEAST_SEEDS, Claim, Part
+from episodic_aif.evaluation.statistics import interquartile_mean
+
+UNDEFINED = "n/a"
+
+
+def part_row(part: Part, bootstrap: Bootstrap) -> dict[str, str]:
+    seeds = len(part.by_seed)
+    bound = f"{part.bound:.0%}" if part.unit == "share" else f"{part.bound:g}"
+    if part.verdict != "undecided":
+        reason = ""
+    elif not seeds:
+        reason = "undefined in this run"
+    else:
+        reason = f"{seeds} of {LEAST_SEEDS} seeds" if seeds < LEAST_SEEDS else f"interval spans {bound}"
+    return {
+        "statement": part.statement,
+        "effect": part.effect,
+        "needs": f"{part.side} {bound}",
+        "measured": str(bootstrap.over_seeds(part.by_seed, part.unit) or UNDEFINED),
+        "verdict": part.verdict,
+        "reason": reason,  # why it is undecided
+    }
+
+
+def judged(claim: Claim, bootstrap: Bootstrap) -> Judged:
+    parts = [part_row(part, bootstrap) for part in claim.parts]
+    return Judged(claim.key, claim.statement, claim.method, claim.verdict, parts)
+
+
+def gain_table(measures: Mapping[int, Measures], bootstrap: Bootstrap) -> Table | None:
+    defined = {seed: each for seed, each in measures.items() if each.gain_rates}
+    if not defined:
+        return None
+    labels = {"true": "the true frames", "one-step": "one-step rollouts", "TEM": "TEM rollouts"}
+    rates = [{seed: each.gain_rates[name] for seed, each in defined.items()} for name in labels]
+    found, imagined = (
+        middle({seed: each.detector[key] for seed, each in measures.items() if key in each.detector}, "share")
+        or UNDEFINED
+        for key in ("with", "without")
+    )
+    note = (
+        f"From {sum(each.empty_views for each in defined.values()):,} views in all. Gaining more spheres "
+        "than the true frames do is no sign of accuracy by itself. The detector goes by colour: it finds a "
+        f"sphere in {found} of the reconstructions of frames that show one, and in {imagined} of "
+        "those that show none."
+    )
+    rows: list[list[Cell]] = [
+        [label, bootstrap.over_seeds(rate, "share")]
+        for label, rate in zip(labels.values(), rates, strict=True)
+    ]
+    return Table("gained_spheres", "Empty views that gain a sphere", note, ["In", "Share"], rows)
+
+
+def fit_table(measures: Mapping[int, Measures]) -> Table | None:
+    seeds, rows = list(measures.values()), list[list[Cell]]()
+    for model in MODEL_COLOURS:
+        errors = [
+            [logged(seeds, model, f"fitted_G/{term}_{kind}")[1] for kind in ("rmse", "r2")]
+            for term in G_TERMS
+        ]
+        if all(values.size for pair in errors for values in pair):
+            final = [[interquartile_mean(values[:, -1]) for values in pair] for pair in errors]
+            rows.append([model, *(f"{rmse:.3g} (R² {r2:z.2f})" for rmse, r2 in final)])
+    note = (
+        "Root mean square error in nats against the exact G, on fresh samples after the last fit. The total "
+        "is the weighted sum that the planners use."
+    )
+    header = ["Model", *(term.replace("_", " ").capitalize() for term in G_TERMS)]
+    return Table("fitted_g", "Final error of the fitted G", note, header, rows) if rows else None

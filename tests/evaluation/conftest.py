@@ -1,0 +1,26 @@
+import pytest
+
+# The agent faces a sphere, which is 10 ahead unless its place is drawn.
+ARENA = """  {key}: !Arena
+    timeLimit: {limit}
+    items:
+    - !Item {{name: Agent, positions: [!Vector3 {{x: 20, y: 0, z: 10}}], rotations: [0]}}
+    - !Item
+      name: {name}
+      positions: [!Vector3 {{x: {x}, y: 0, z: 20}}]
+      rotations: [0]
+      sizes: [!Vector3 {{x: 2, y: 2, z: 2}}]
+"""
+
+
+@pytest.fixture(scope="session")
+def write():
+    """Write an arena file with one arena for each name."""
+
+    def make(path, *names, limit=100, x=20):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        arenas = [ARENA.format(key=key, name=name, limit=limit, x=x) for key, name in enumerate(names)]
+        path.write_text("!ArenaConfig\narenas:\n" + "".join(arenas))
+        return str(path)
+
+    return make
