@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from episodic_aif.arena.interface import ACTION_SETS  # noqa: F401
 from episodic_aif.errors import UserError
 
 if TYPE_CHECKING:
