@@ -198,7 +198,6 @@ def _recipe(item: Item, kind: Kind, rules: Rules, copy: int) -> np.ndarray:
         shape=kind.shape,
         motion=kind.motion,
         effect=kind.effect,
-        completes=kind.completes,
         change=kind.change,
         position=position,
         zone_centre=kind.zone_centre,

@@ -30,7 +30,6 @@ class Kind:
     tag: str = ""  # what rays take it for; most of the later objects are none of their twelve
     zone_centre: float = -0.15
     effect: Effect = Effect.NONE
-    completes: bool = True  # touching this ball ends the arena. If not, only the last one eaten does
     launch_speed: float = 0.0
     random_yaw: bool = True  # if not, a yaw left to chance is 0
     change: Change = Change.NONE
@@ -71,7 +70,7 @@ def _glass(kind: Kind) -> Kind:
 
 
 _GREEN, _YELLOW = _ball(Effect.GREEN, GREEN), _ball(Effect.YELLOW, YELLOW)
-_DECOY = _ball(Effect.VANISH, (209, 217, 227), 1.0)
+_DECOY = _ball(Effect.DECOY, (209, 217, 227), 1.0)
 _WALL = Kind(
     Shape.BOX, Motion.HEAVY, (0.1, 0.1, 0.1), (40, 10, 40), RANDOM, True, mass=10_000, tag="Immovable"
 )
@@ -82,7 +81,7 @@ _TUNNEL = Kind(
 KINDS = {
     "Agent": Kind(Shape.BALL, Motion.AGENT, (1, 1, 1), (1, 1, 1), (40, 90, 200), opacity=0.0, mass=100),
     "GoodGoal": replace(_GREEN, tag="goodGoal"),
-    "GoodGoalMulti": replace(_YELLOW, random_yaw=True, tag="goodGoalMulti", completes=False),
+    "GoodGoalMulti": replace(_YELLOW, random_yaw=True, tag="goodGoalMulti"),
     "BadGoal": _ball(Effect.RED, _COLOURS["BadGoal"], 1.0, "badGoal"),
     "BadGoalMulti": _ball(Effect.ORANGE, (255, 117, 0)),
     "DecoyGoal": _DECOY,

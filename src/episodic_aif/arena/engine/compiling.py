@@ -15,13 +15,18 @@ class _ForgivingCache(FunctionCache):
         try:
             return super().load_overload(sig, target_context)
         except Exception:  # unpickling a torn file can raise anything
-            with contextlib.suppress(OSError):
-                self.flush()  # or saving would stumble over the same index
+            self._forget()  # or saving would stumble over the same file
             return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
+        try:
             super().save_overload(sig, data)
+        except Exception:
+            self._forget()  # the index is written first, and may now point at older code
+
+    def _forget(self) -> None:
+        with contextlib.suppress(OSError):
+            self.flush()
 
 
 @overload

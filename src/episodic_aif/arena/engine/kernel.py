@@ -85,7 +85,7 @@ def _play(
             drive(bodies[0], rules, world.grounded, action)
             pay(world, rules, outcome, -tick_cost)
             # As in Unity, a touch counts a tick after the move that made it.
-            if world.health > 0 and touch(world, rules, tick_cost, recipes, bodies, parts, outcome):
+            if world.health > 0 and touch(world, rules, tick_cost, bodies, parts, outcome):
                 return True
         if world.health == 0:
             break

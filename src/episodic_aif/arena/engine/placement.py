@@ -137,7 +137,9 @@ def build(
         _finish(world, body, recipe)
         body.present = index == 0 or not body.crowded_out
         pose(body, parts)
-        if body.present and Effect.GREEN <= body.effect <= Effect.YELLOW and body.change == Change.NONE:
+        if not body.present:
+            body.effect = Effect.NONE  # so that it does not count as eaten
+        if Effect.GREEN <= body.effect <= Effect.YELLOW and body.change == Change.NONE:
             world.goals_left += 1
 
     # Objects skip their first drop of 0.02, and so what stands on the floor can start asleep.

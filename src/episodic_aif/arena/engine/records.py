@@ -43,11 +43,11 @@ class Effect(IntEnum):
     """What touching a thing does."""
 
     NONE = 0
-    GREEN = 1  # pays
+    GREEN = 1  # pays, and completes the arena
     YELLOW = 2  # pays, and vanishes
-    RED = 3  # costs
+    RED = 3  # costs, and completes the arena
     ORANGE = 4  # costs, and vanishes
-    VANISH = 5
+    DECOY = 5  # vanishes, and completes the arena
     DEATH = 6
     HEAT = 7
 
@@ -81,7 +81,6 @@ RECIPE = _record(
     shape=_WHOLE,
     motion=_WHOLE,
     effect=_WHOLE,
-    completes=_FLAG,  # whether touching this ball completes the arena, whatever else is left
     change=_WHOLE,
     position=_VECTOR,
     zone_centre=_REAL,  # the height of a death zone's or hot zone's centre, whatever its position

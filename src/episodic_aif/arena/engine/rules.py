@@ -30,11 +30,26 @@ def _wake_around(ball: Record, bodies: np.ndarray) -> None:
 
 
 @inlined
+def _is_last(eaten: Record, world: Record, bodies: np.ndarray) -> bool:
+    """Whether a ball that has just vanished completes the arena.
+
+    The player keeps one count of all that have vanished. For a yellow ball, it must reach the number of green
+    and yellow ones placed; for an orange ball, the number of orange ones; and for any other, 1.
+    """
+    if eaten.effect != Effect.ORANGE:
+        return eaten.effect != Effect.YELLOW or eaten.change != Change.NONE or world.goals_left <= 0
+    wanting = 0
+    for index in range(1, len(bodies)):
+        body = bodies[index]
+        wanting += int(body.effect == Effect.ORANGE) - int(body.effect != Effect.NONE and not body.present)
+    return wanting <= 0
+
+
+@inlined
 def touch(
     world: Record,
     rules: Record,
     tick_cost: float,
-    recipes: np.ndarray,
     bodies: np.ndarray,
     parts: np.ndarray,
     outcome: Record,
@@ -56,15 +71,14 @@ def touch(
             if body.effect <= Effect.YELLOW:
                 pay(world, rules, outcome, body.value)
                 outcome.eaten[0 if body.effect == Effect.GREEN else 1] += 1
-                world.goals_left -= 1
-                completed |= world.goals_left == 0
             elif body.effect <= Effect.ORANGE:
                 pay(world, rules, outcome, -body.value)
                 outcome.eaten[2] += 1
-            completed |= recipes[body.recipe].completes
             if body.effect == Effect.GREEN or body.effect == Effect.RED:
                 return True
             body.present = False
+            world.goals_left -= 1
+            completed |= _is_last(body, world, bodies)
             _wake_around(body, bodies)
     return completed
 
