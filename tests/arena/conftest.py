@@ -19,8 +19,10 @@ class Trial:
         return Item(name, ((x, y, z),), (yaw,), (size,), (colour,) if colour else (), options)
 
     @classmethod
-    def of(cls, *items, seed=0, resolution=32, max_steps=None, **rules):
-        return cls(ArenaConfig((Arena(items, **rules),)), seed, resolution=resolution, max_steps=max_steps)
+    def of(cls, *items, seed=0, **settings):
+        """Settings are those of the `Arena`, or else of `EmbeddedArenas`."""
+        own = {key: settings.pop(key) for key in vars(Arena()).keys() & settings.keys()}
+        return cls(ArenaConfig((Arena(items, **own),)), seed, **settings)
 
     def hold(self, action, steps, ticks=3):
         """Stops early if the episode ends."""

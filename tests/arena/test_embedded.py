@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from episodic_aif import storage
 from episodic_aif.arena import suites
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.embedded import EmbeddedArenas
+from episodic_aif.arena.interface import Rays
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.errors import UserError
 
@@ -29,7 +31,7 @@ def play(arenas, actions):
 
 
 def started(configs=MIXED, seed=2**63 - 1, **options):
-    arenas = EmbeddedArenas(configs, seed=seed, max_steps=40, **options)
+    arenas = EmbeddedArenas(configs, seed=seed, max_steps=40, rays=Rays(), **options)
     arenas.reset()
     return arenas
 
@@ -44,12 +46,56 @@ def test_results_depend_on_the_seed_and_the_index_but_not_on_threads_or_neighbou
     assert same(alone, play(threaded, ACTIONS))
     threaded.close()
     assert same([field[:, :2] for field in alone], play(started(MIXED[:2]), ACTIONS[:, :2]))
+    assert same([field[:, 4:] for field in alone], play(started(MIXED[4:], first_index=4), ACTIONS[:, 4:]))
     assert not same(alone, play(started(seed=0), ACTIONS))
     assert len(np.unique(started([RANDOM] * 5).reset().position, axis=0)) == 5
 
 
+def test_an_inactive_arena_stands_still_and_then_carries_on():
+    arenas, active = started(threads=2), np.arange(len(MIXED)) % 2 == 0
+    steps = [arenas.step(row, active) for row in ACTIONS[:50]]
+    arenas.close()
+    assert not any(field[~active].any() for s in steps for field in (*s.observation, *s.final, *s[2:]))
+    whole, resumed = play(started(), ACTIONS[:50]), play(arenas, ACTIONS[:50])
+    assert np.array_equal([step.observation.frames[active] for step in steps], whole[0][:, active])
+    assert same([field[:, ~active] for field in whole], [field[:, ~active] for field in resumed])
+
+
+def test_without_drawing_only_the_frames_of_endings_and_starts_are_made():
+    drawn, undrawn = started(), started()
+    for row in ACTIONS[:45]:
+        whole, bare = drawn.step(row), undrawn.step(row, draw=False)
+        assert same((*whole.final[1:], *whole[2:]), (*bare.final[1:], *bare[2:]))
+        for seen, unseen in zip(whole[:2], bare[:2], strict=True):
+            assert np.array_equal(seen.frames * whole.ended[:, None, None, None], unseen.frames)
+
+
+def test_the_step_of_a_single_arena_gives_the_same_episodes():
+    batch, single, pairs = started([RANDOM]), started([RANDOM]), []
+    for action in ACTIONS[:, 0]:
+        step, one = batch.step(action[None]), single.step_one(action)
+        pairs.append(
+            ([field[0] for field in (step.final[0], step.final.rays, *step.final[1:4], *step[2:])], one)
+        )
+        if one.terminated or one.truncated:
+            assert same(step.observation, single.reset())
+    assert all(same(*pair) for pair in pairs)
+    with pytest.raises(UserError, match="action"):
+        single.step_one(9)
+    with pytest.raises(UserError, match="single arena"):
+        started().step_one(0)
+
+
+def test_a_state_saved_by_the_first_release_carries_on_as_it_did_there():
+    with np.load(Path(__file__).with_name("first_release_state.npz")) as saved:
+        arenas = EmbeddedArenas([RANDOM, ArenaConfig((Arena(CLUTTER.items[:1]),))], seed=0, max_steps=40)
+        arenas.load_state_dict(saved)
+        positions = [arenas.step(row).final.position for row in ACTIONS[:60, :2]]
+        np.testing.assert_allclose(positions, saved["positions"], atol=1e-4)
+
+
 def test_a_saved_state_resumes_exactly(tmp_path):
-    first, second = started(), EmbeddedArenas(MIXED, seed=1, max_steps=40)
+    first, second = started(), EmbeddedArenas(MIXED, seed=1, max_steps=40, rays=Rays())
     frames = play(first, ACTIONS[:55])[0][-1]
     state = first.state_dict()
     rest = play(first, ACTIONS[55:])
@@ -65,6 +111,8 @@ def test_a_foreign_or_damaged_state_is_refused():
     state = arenas.state_dict()
     with pytest.raises(UserError, match="other arenas"):
         started([suites.dark_arena()]).load_state_dict(state)
+    with pytest.raises(UserError, match="or rules"):
+        started([RANDOM], rules=2020).load_state_dict(started([RANDOM], rules=2019).state_dict())
     with pytest.raises(UserError, match="damaged"):
         arenas.load_state_dict(state | {"bodies": state["bodies"] + 1})
     assert same(arenas.state_dict().values(), state.values())
@@ -98,6 +146,7 @@ def test_the_distance_to_the_nearest_sphere(item):
         {"threads": 0},
         {"max_steps": [1, 2]},
         {"max_steps": -1},
+        {"rules": 2021},
     ],
     ids=str,
 )

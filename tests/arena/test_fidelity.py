@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from episodic_aif.arena.embedded import CrowdedArenaWarning, EmbeddedArenas, check_supported
+from episodic_aif.arena.embedded import SURFACES, CrowdedArenaWarning, EmbeddedArenas, check_supported
 from episodic_aif.arena.files import arena_files, load_arena_file
 from episodic_aif.errors import UserError
 
@@ -69,6 +69,19 @@ def test_frames_match_the_real_ones(public_files, trial, name):
     np.testing.assert_allclose(frames[0][real].mean(0), frames[1][real].mean(0), atol=5)
 
 
+def test_the_colours_of_2020_match_a_real_frame(public_files, trial, item):
+    """The real one was rescaled. It faces the fence at x = 0, with a sphere on its left, and shows no sky."""
+    with Image.open(public_files / "reference/frames/v2_light_switch_last.png") as image:
+        real = np.asarray(image.convert("RGB"))
+    wanted = {"Fence": real[:115, 90:], "Floor": real[122:, 90:], "GoodGoal": real[70:150, :50]}
+    wanted["Sky"] = np.array([[(49, 77, 121)]])  # the background of that player's camera
+    run = trial.of(item("Agent", 8, 0, 30, yaw=270), item("GoodGoal", 6, 0, 29), rules=2020, resolution=217)
+    kinds = run.arenas.truth().solid.kind[0]
+    for name, pixels in wanted.items():
+        ours = run.frame[kinds == SURFACES.index(name)].mean(0)
+        np.testing.assert_allclose(ours, pixels.mean((0, 1)), atol=5, err_msg=name)
+
+
 @pytest.fixture(scope="module")
 def competition(public_files):
     return [load_arena_file(file) for file in arena_files(public_files / "arenas/competition")]
@@ -85,7 +98,7 @@ def test_no_competition_arena_lets_the_agent_out_or_through_a_wall(competition, 
     before = [walls_of(arenas, index) for index in range(len(arenas))]
     for _ in range(200):
         step = arenas.step(rng.choice([*range(9), 3, 3, 3, 4, 5], len(arenas)))
-        assert all(np.isfinite(values).all() for values in (*step.final[1:], step.reward))
+        assert all(np.isfinite(values).all() for values in (*step.final[1:4], step.reward))
         path.append(step.final.position)
         ended.append(step.ended)
     path = np.array(path)  # [T, N, 3]

@@ -119,9 +119,31 @@ def test_the_thinnest_wall_stops_the_agent_at_full_speed(trial, item, yaw, start
 
 @given(yaw=st.floats(0, 20))
 def test_a_squeezed_sphere_stays_on_its_side_of_a_wall(trial, item, yaw):
-    wall, ball = item("Wall", 20, 0, 20, (40, 5, 0.1)), item("DecoyGoal", 20, 0, 19.4)
-    run = trial.of(item("Agent", 20, 0, 18, yaw=yaw), wall, ball)
-    assert max(run.hold(FORWARD, 1).find("DecoyGoal").centre[2] for _ in range(30)) < 19.5
+    wall, ball = item("Wall", 20, 0, 20, (40, 5, 0.1)), item("GoodGoal", 20, 0, 19.4)
+    run = trial.of(item("Agent", 20, 0, 15, yaw=yaw), wall, ball, item("LightBlock", 20, 0, 17.5, (8, 1, 2)))
+    assert 19.44 < max(run.hold(FORWARD, 1).find("GoodGoal").centre[2] for _ in range(30)) < 19.5
+
+
+@pytest.mark.parametrize("height", [0.1, 0.2])
+@pytest.mark.parametrize("start", [1, 1.1, 1.2, 1.3])  # across one tick's travel
+def test_a_lip_throws_the_agent_as_it_would_a_sliding_ball(trial, item, height, start):
+    """The edge stops the speed along its normal, and friction takes 0.6 of that from the rest."""
+    run = trial.of(item("Agent", 20, 0, start), item("Wall", 20, 0, 24, (40, height, 10)), rules=2019)
+    while run.position[2] < 17.5:
+        run.hold(FORWARD, 1, ticks=1)
+    velocities = np.array([run.hold(WAIT, 1, ticks=1).seen.velocity[0] for _ in range(12)])
+    impact = np.argmax(velocities[:, 1] > 0.01)
+    speed, cosine = 0.96 * velocities[impact - 1, 2], 1 - height / 0.5
+    sine = np.sqrt(1 - cosine**2)
+    leaving = speed * (cosine - 0.6 * sine) - GRAVITY * 0.02 * (sine + 0.6 * cosine)
+    assert velocities[:, 1].max() == pytest.approx(leaving * sine, abs=0.3)
+
+
+def test_a_lip_does_not_throw_the_agent_over_a_wall(trial, item):
+    walls = item("Wall", 20, 0, 14, (40, 0.2, 1)), item("Wall", 20, 0, 17, (40, 1, 1))
+    assert trial.of(item("Agent", 20, 0, 1), *walls).hold(FORWARD, 60).position[2] == pytest.approx(
+        16, abs=0.01
+    )
 
 
 sides = st.sampled_from([0.1, 0.5, 1, 2, 5, 12])
@@ -132,7 +154,7 @@ scripts = st.lists(
 loose_things = st.lists(
     st.tuples(
         st.sampled_from(
-            ["Wall", "Ramp", "CylinderTunnel", "LightBlock", "UBlock", "JBlock", "DecoyGoalBounce"]
+            ["Wall", "Ramp", "CylinderTunnel", "LightBlock", "UBlock", "JBlock", "GoodGoalMultiBounce"]
         ),
         st.sampled_from([0, 0, 2, 6]),
         sizes,

@@ -28,8 +28,9 @@ def test_an_idle_episode_lasts_five_thirds_of_the_time_limit(trial, agent):
         ("GoodGoal", 0.4995, [1, 0, 0], True),
         ("BadGoal", -0.4995, [0, 0, 1], True),
         ("GoodGoalMulti", 0.4995, [0, 1, 0], False),
-        ("BadGoalMulti", -0.4995, [0, 0, 1], False),
-        ("DecoyGoalMulti", 0, [0, 0, 0], False),
+        ("BadGoalMulti", -0.4995, [0, 0, 1], True),
+        ("DecoyGoal", 0, [0, 0, 0], True),
+        ("DecoyGoalMulti", 0, [0, 0, 0], True),
     ],
 )
 def test_what_a_sphere_does(trial, item, agent, name, reward, eaten, ends):
@@ -38,13 +39,25 @@ def test_what_a_sphere_does(trial, item, agent, name, reward, eaten, ends):
     while not run.ended and run.steps < 15:
         meals += run.hold(FORWARD, 1).last.eaten[0]
     assert (run.total, meals.tolist(), run.ended) == (pytest.approx(reward), eaten, ends)
-    assert len(run.arenas.objects(0)) == (3 if ends else 2)
+    assert len(run.arenas.objects(0)) == (3 if ends else 2)  # an ending has rebuilt the arena
 
 
-def test_a_decoy_is_pushed_and_pays_nothing(trial, item, agent):
-    run = trial.of(agent, item("DecoyGoal", 20, 0, 10)).hold(FORWARD, 15)
-    assert (run.total, run.ended) == (0, False)
-    assert run.find("DecoyGoal").centre[2] > run.position[2] > 12
+@pytest.mark.parametrize(
+    ("ahead", "aside", "eaten"),
+    [
+        ("BadGoalMulti BadGoalMulti GoodGoal", "", [0, 0, 2]),
+        ("BadGoalMulti GoodGoal", "BadGoalMulti", [1, 0, 1]),
+        ("GoodGoalMulti BadGoalMulti GoodGoal", "BadGoalMulti", [0, 1, 1]),
+        ("BadGoalMulti GoodGoalMulti GoodGoalMulti", "BadGoalMulti", [0, 1, 1]),
+        ("GoodGoalMulti DecayGoal", "", [0, 1, 0]),
+    ],
+)
+def test_spheres_that_vanish_share_one_count(trial, item, agent, ahead, aside, eaten):
+    spheres = [item(name, 20, 0, 10 + 5 * k, 0.5) for k, name in enumerate(ahead.split())]
+    run, meals = trial.of(agent, *spheres, *(item(name, 3, 0, 3) for name in aside.split())), 0
+    while not run.ended and run.steps < 40:
+        meals += run.hold(FORWARD, 1).last.eaten[0]
+    assert (meals.tolist(), run.ended) == (eaten, True)
 
 
 def test_the_last_yellow_ends_the_episode_and_food_restores_health_up_to_full(trial, item, agent):
@@ -86,19 +99,23 @@ def test_a_data_zone_does_nothing_and_shows_unless_hidden(trial, item, agent):
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "end", "ends"),
+    ("name", "start", "end"),
     [
-        *[("DecayGoal", 3, 1, False), ("DecayGoalEpEnding", 3, 1, True), ("ShrinkGoal", 3, 1, False)],
-        *[("RipenGoal", 1, 3, False), ("RipenGoalEpEnding", 1, 3, True), ("GrowGoal", 1, 3, False)],
+        *[("DecayGoal", 3, 1), ("DecayGoalEpEnding", 3, 1), ("ShrinkGoal", 3, 1)],
+        *[("RipenGoal", 1, 3), ("RipenGoalEpEnding", 1, 3), ("GrowGoal", 1, 3)],
     ],
 )
-def test_changing_goals_wait_then_change_then_stop(trial, item, agent, name, start, end, ends):
+def test_changing_goals_wait_then_change_then_stop(trial, item, agent, name, start, end):
     schedule = {"initialValues": (start,), "finalValues": (end,), "changeRates": (0.005,), "delays": (100,)}
     for wait, share in [(0, 0), (90, 0.5), (300, 1)]:  # the walk takes about 30 ticks more
         run = trial.of(agent, item(name, 20, 0, 12, **schedule), item("GoodGoal", 3, 0, 3)).hold(WAIT, wait)
         value, resized = start + share * (end - start), name in ("GrowGoal", "ShrinkGoal")
         assert run.find(name).size[0] == pytest.approx(value if resized else 3, abs=0.2)
-        assert (run.hold(FORWARD, 15).total, run.ended) == (pytest.approx(value, abs=0.02), ends)
+        assert (run.hold(FORWARD, 15).total, run.ended) == (pytest.approx(value, abs=0.02), True)
+
+
+def test_a_ripening_goal_with_no_values_is_ripe_from_the_start(trial, item, agent):
+    assert trial.of(agent, item("RipenGoal", 20, 0, 10)).hold(FORWARD, 15).total == 2.5
 
 
 def test_a_sphere_stops_growing_between_two_walls(trial, item, agent):
@@ -152,6 +169,15 @@ def test_a_merged_arena_follows_a_pass_and_is_skipped_after_a_failure(trial, ite
     assert run.last.observation.position[0, 0] == 3
 
 
+def test_merged_arenas_keep_the_first_ones_cost_of_time(trial, item):
+    arenas = [numbered(item, k, time_limit=100 * k, merge_next=k == 1) for k in (1, 2, 3)]
+    run, costs = trial(ArenaConfig(tuple(arenas))), {}
+    for _ in range(30):
+        if run.hold(FORWARD, 1).last.reward[0] < 0:
+            costs[round(run.position[0])] = -run.last.reward[0]
+    assert costs == pytest.approx({1: 0.006, 2: 0.006, 3: 0.002})
+
+
 def test_a_random_seed_fixes_the_episodes_after_the_first():
     config = ArenaConfig((Arena(random_seed=5),))
     assert len({*openings(config, 4, seed=1)[1:], *openings(config, 4, seed=2)[1:]}) == 1
@@ -195,6 +221,12 @@ def test_sizes_are_clamped_and_the_longest_list_sets_the_number_of_copies(trial,
 def test_the_agent_draws_one_of_its_positions_and_avoids_the_very_edge():
     config = ArenaConfig((Arena((Item("Agent", positions=((10, 0, 10), (40, 0, 10))),)),))
     assert set(openings(config, 20)) == {10, 1}
+
+
+def test_the_agent_takes_its_first_rotation_wherever_it_starts(trial):
+    agent = Item("Agent", positions=((10, 0, 10), (30, 0, 10)), rotations=(90, 180))
+    starts = [trial.of(agent, seed=seed).find("Agent") for seed in range(10)]
+    assert {(start.centre[0], start.yaw) for start in starts} == {(10, 90), (30, 90)}
 
 
 def test_an_object_without_room_is_left_out_with_a_warning(trial, agent):

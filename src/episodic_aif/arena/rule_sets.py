@@ -5,9 +5,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Literal, TypeAlias
-
-from pydantic import BeforeValidator
+from typing import TypeAlias
 
 from episodic_aif.arena.spec import Triple
 from episodic_aif.errors import UserError
@@ -185,7 +183,6 @@ _RULES_2019 = replace(
 RULE_SETS = {rules.name: rules for rules in (CURRENT, _RULES_2020, _RULES_2019)}
 
 RulesLike: TypeAlias = Rules | str | int
-RulesName: TypeAlias = Annotated[Literal["current", "2020", "2019"], BeforeValidator(str)]
 
 
 def rule_set(rules: RulesLike) -> Rules:

@@ -21,6 +21,7 @@ import numpy as np
 
 from episodic_aif.arena.embedded import CrowdedArenaWarning, EmbeddedArenas
 from episodic_aif.arena.files import arena_files, load_arena_file
+from episodic_aif.arena.interface import Rays
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.suites import EPISODE_STEPS, random_arena
 from episodic_aif.errors import UserError
@@ -33,11 +34,14 @@ PEER_TIMEOUT = 180  # seconds
 
 
 def bench_arena(suite: Path | None) -> list[dict[str, Any]]:
-    """Every step takes a random action and draws a frame, and restarts are included."""
+    """Every step takes a random action and draws a frame or casts rays, and restarts are included."""
     files = [load_arena_file(file) for file in arena_files(suite)] if suite else []
     peer = _peer_speed()
+    frames = _speed([random_arena()] * BATCH)
+    rays = _speed([random_arena()] * BATCH, camera=False, rays=Rays(per_side=7, max_degrees=30))
     rows = [
-        _row(f"random suite, {BATCH} arenas", _speed([random_arena()] * BATCH), peer),
+        _row(f"random suite, {BATCH} arenas", frames, peer),
+        _row("the same with 15 rays alone", rays, frames, peer_name="with frames"),
         _row("random suite, one Gymnasium env", _gymnasium_speed("episodic_aif.arena:AnimalAI-v0"), peer),
     ]
     if files:
@@ -80,9 +84,9 @@ def _median_rate(step: Callable[[Any], object], actions: np.ndarray) -> float:
 
 
 def _speed(
-    configs: Sequence[ArenaConfig], steps: int = EPISODE_STEPS, rounds: int = ROUNDS, threads: int = 1
+    configs: Sequence[ArenaConfig], steps: int = EPISODE_STEPS, rounds: int = ROUNDS, **options: Any
 ) -> float:
-    arenas = EmbeddedArenas(configs, seed=0, resolution=RESOLUTION, max_steps=EPISODE_STEPS, threads=threads)
+    arenas = EmbeddedArenas(configs, seed=0, resolution=RESOLUTION, max_steps=EPISODE_STEPS, **options)
     arenas.reset()
     actions = np.random.default_rng(0).integers(9, size=(rounds, steps, len(configs)))
     speed = _median_rate(arenas.step, actions)

@@ -115,8 +115,8 @@ def _ball_meets(
     """The gap and the normal between a ball and another ball, or one part of a body.
 
     The normal is taken where the ball is about to be. Taken where it is, every seam between two platforms
-    would be a bump. But an edge that it runs into counts where the two first touch, since any later it would
-    be a springboard. Beyond `within`, the gap is only a lower bound.
+    would be a bump. But an edge that it runs into is one impact, at once and along the normal where the two
+    will first touch: any later, the edge would be a springboard. Beyond `within`, the gap is only a lower bound.
     """
     ahead = scale(sub(get(ball.velocity), get(other.velocity)), TICK)
     ahead = scale(ahead, min(1.0, 0.8 * ball.radius / (length(ahead) + 1e-12)))
@@ -127,10 +127,10 @@ def _ball_meets(
             unfallen = (centre[0], max(centre[1], ball.position[1]), centre[2])
             if distance_to_part(unfallen, parts[part], ball.radius)[0] < ball.radius - DENT:
                 share, first = sweep(get(ball.position), ahead, ball.radius, parts[part], 1.0)
-                if 0 < share < 1 and dot(first, normal) < 1 - 1e-9:
-                    return -share * dot(first, ahead), first
-                if share == 0 and dot(first, normal) < 1 - 1e-9:
-                    return distance_to_part(get(ball.position), parts[part], FAR)[0] - ball.radius, first
+                if share < 1 and dot(first, normal) < 1 - 1e-9:
+                    return min(
+                        distance_to_part(get(ball.position), parts[part], FAR)[0] - ball.radius, 0.0
+                    ), first
     else:
         offset = sub(centre, get(other.position))
         distance = length(offset)
