@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study value-study pretrained tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study value-study peers pretrained tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -41,13 +41,15 @@ lint: $(READY)
 # The published figures.
 study: $(READY)
 	cd pipelines/study && $(EAIF) run --workers 2
-	rm -rf results/figures
-	cp -R pipelines/study/outputs/report/. results/
-	$(MAKE) value-study
+	$(EAIF) publish pipelines/study results/study
 
-# tem-value's variants and peers. It adds their rows to results/scores.csv.
 value-study: $(READY)
-	$(VENV)/bin/python scripts/value_study.py
+	cd pipelines/value && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/value results/value
+
+peers: $(READY)
+	cd pipelines/peers && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/peers results/value
 
 # The agent that ships: seed 0 of the study, whatever it scored.
 pretrained: $(READY)
@@ -65,11 +67,11 @@ tuning: $(READY)
 
 # As many trials for each peer as for tem-value.
 value-tuning: $(READY)
-	cd pipelines/tune-value && $(EAIF) run --workers 2
-	$(VENV)/bin/python scripts/tune_peers.py ppo
-	$(VENV)/bin/python scripts/tune_peers.py dqn
-	cp pipelines/tune-value/outputs/tune/trials.csv results/tem-value/tuning/tem-value-trials.csv
+	for agent in value ppo dqn; do \
+		(cd pipelines/tune-$$agent && $(EAIF) run --workers 2) && mkdir -p results/tune-$$agent && \
+		cp pipelines/tune-$$agent/outputs/tune/* results/tune-$$agent/ || exit; \
+	done
 
-# Rewrites every dvc.yaml and params.yaml, and docs/settings.md, from the code.
+# Rewrites dvc.yaml, params.yaml, the presets in pipelines/ and docs/settings.md from the code.
 pipelines: $(READY)
-	$(VENV)/bin/python scripts/write_pipelines.py
+	$(VENV)/bin/python pipelines/generate.py

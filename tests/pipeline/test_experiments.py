@@ -83,6 +83,15 @@ def test_a_file_that_is_edited_during_a_job_is_not_taken_as_read(new_project, mo
     assert not list(project.folder.glob("checkpoints/*/*/finished"))
 
 
+def test_an_agent_may_write_a_file_that_it_names(new_project):
+    noting = POLICY.replace("seed): ...", "seed): open('notes.txt', 'a').write('loaded')")
+    project = new_project({"agents": {"mine": {"like": "policy.py:Policy"}}}).write(
+        FILES | {"policy.py": noting}
+    )
+    assert project.score().read("evaluate/mine-0/random/result.json")["steps"] == 40
+    assert (project.folder / "notes.txt").exists()
+
+
 def test_under_dvc_a_stage_refuses_a_plan_that_is_out_of_date(new_project, monkeypatch):
     project = new_project(OWN_TASK).write(FILES).run("plan").write({"train/b.yaml": ARENA})
     monkeypatch.setenv("DVC_STAGE", "train_value")

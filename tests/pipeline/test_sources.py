@@ -7,7 +7,7 @@ import pytest
 
 from episodic_aif.agents.families import FAMILIES
 from episodic_aif.stages.catalogue import STAGES
-from episodic_aif.stages.sources import PACKAGE, package_modules, users_code_digest
+from episodic_aif.stages.sources import PACKAGE, package_modules, users_code
 
 FILES = {
     "policy.py": 'import tools.steering\n\ndef make(seed):\n    return load("model", 0)\n',
@@ -34,7 +34,7 @@ FILES = {
 @pytest.mark.parametrize("name", ["policy.py", "policy"])
 def test_a_users_code_is_what_it_imports_and_names(name, edit, counts, project_in, tmp_path):
     one, other = project_in(tmp_path / "one").write(FILES), project_in(tmp_path / "other").write(FILES | edit)
-    assert (users_code_digest(name, one.folder) != users_code_digest(name, other.folder)) == counts
+    assert (users_code(name, one.folder) != users_code(name, other.folder)) == counts
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -62,14 +62,12 @@ def _start(address: Path) -> None:
         address.chmod(0o600)
         listener.listen()
         code = f"import {__name__} as resident; resident.serve({listener.fileno()}, {os.getppid()})"
-        quiet = "import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)"  # until there is work to save
-        subprocess.Popen([sys.executable, "-P", "-c", f"{quiet}; {code}"], pass_fds=[listener.fileno()])
+        subprocess.Popen([sys.executable, "-P", "-c", code], pass_fds=[listener.fileno()])
 
 
 def serve(descriptor: int, dvc: int) -> None:
     global _serving
     _serving = True
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     listener, status, since = socket.socket(fileno=descriptor), 0, time.monotonic()
     listener.set_inheritable(False)
     listener.settimeout(0.05)

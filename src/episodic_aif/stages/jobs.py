@@ -18,7 +18,7 @@ from episodic_aif.stages.catalogue import STAGES, TRAINING
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, flatten
-from episodic_aif.stages.sources import PACKAGE, digest_of
+from episodic_aif.stages.sources import PACKAGE, digest_of, steady
 
 if TYPE_CHECKING:
     from episodic_aif.stages.tracking import Tracker
@@ -130,7 +130,7 @@ class Job:
             if self.checkpoint.exists():
                 print(f"{self.name}: carrying on from its checkpoint", file=sys.stderr)
             work()
-            if reading.content(self) != self.content:
+            if steady(reading.content(self)) != steady(self.content):
                 self.checkpoint.unlink(missing_ok=True)
                 raise UserError(f"a file that {self.name} reads was changed meanwhile: repeat the command")
             storage.write_text(self.folder / "finished", self._receipt())

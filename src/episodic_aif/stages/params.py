@@ -68,7 +68,9 @@ class RuntimeSettings(Settings):
 class _Experiment(Settings):
     seeds: tuple[Annotated[int, Field(ge=0)], ...] = Field((0,), min_length=1)
     """Every agent is trained and evaluated once for each."""
-    agents: dict[str, AgentEntry] = Field({name: AgentEntry() for name in DEFAULT_AGENTS}, min_length=1)
+    agents: dict[str, AgentEntry] = Field(
+        {name: AgentEntry() for name in DEFAULT_AGENTS}, min_length=1, max_length=250
+    )
     """What is trained and scored, by name. An entry may have `like`, `change`, `start_from` and `suites`."""
     suites: dict[str, SuiteSettings] = Field(
         {"random": SuiteSettings(), "maps": SuiteSettings()}, min_length=1

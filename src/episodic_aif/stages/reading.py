@@ -9,7 +9,7 @@ from episodic_aif.evaluation.settings import BUILT_IN
 from episodic_aif.stages.catalogue import STAGES, TRAINING
 from episodic_aif.stages.experiment import Entrant, entrants
 from episodic_aif.stages.params import Params
-from episodic_aif.stages.sources import arenas_digest, code_digest, digest_of, files_named, users_code_digest
+from episodic_aif.stages.sources import NAMED, arenas_digest, code_digest, digest_of, files_named, users_code
 
 if TYPE_CHECKING:
     from episodic_aif.stages.jobs import Job
@@ -61,7 +61,7 @@ def _training(name: str, params: Params, project: Path) -> dict[str, Any]:
             module, section = identifier.rpartition(":")[0], key.rpartition(".")[0]
             options = [x for other, x in settings.items() if other.startswith(section) and isinstance(x, str)]
             named = digest_of(None, files_named(options, [project]))
-            settings[key] = [identifier, module and _users_code(key, module, project), named]
+            settings[key] = [identifier, module and _users_code(key, module, project), {NAMED: named}]
     return settings
 
 
@@ -96,8 +96,8 @@ def _arenas(key: str, arenas: str, project: Path, recursive: bool, named: bool) 
         raise UserError(f"{key}: {error}") from None
 
 
-def _users_code(key: str, module: str, project: Path) -> str:
+def _users_code(key: str, module: str, project: Path) -> dict[str, str]:
     try:
-        return users_code_digest(module, project)
+        return users_code(module, project)
     except UserError as error:
         raise UserError(f"{key}: {error}") from None

@@ -14,7 +14,7 @@ from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, load_params
-from episodic_aif.stages.sources import digest_of
+from episodic_aif.stages.sources import digest_of, steady
 from episodic_aif.stages.workers import Workers
 
 Jobs = dict[Path, Job]  # by the folder in outputs/ that each fills
@@ -63,10 +63,9 @@ def run_stage(stage: str, project: Path, workers: Workers) -> None:
         for name, text in plans(params, project).items():
             storage.write_text(_plan_file(name, project), text)
         return
-    jobs, plan = all_jobs(params, project)[stage], _plan_file(stage, project)
-    # DVC would file the outputs under the old plan.
-    if "DVC_STAGE" in os.environ and plan.exists() and plan.read_bytes() != _plan(jobs, project).encode():
-        raise UserError(f"what {stage} reads has changed since the stage `plan` ran: repeat `dvc repro`")
+    jobs = all_jobs(params, project)[stage]
+    if "DVC_STAGE" in os.environ:
+        _check_plan(stage, jobs, project)
     # A stage outlives a DVC that is killed alone, and the next DVC starts it again.
     with exclusive(project / "checkpoints" / f"{stage}.lock", f"another run of {stage}"):
         done = _perform(jobs, workers)
@@ -78,6 +77,15 @@ def run_stage(stage: str, project: Path, workers: Workers) -> None:
 
 def _plan_file(stage: str, project: Path) -> Path:
     return project / "outputs" / PLAN / f"{stage}.json"
+
+
+def _check_plan(stage: str, jobs: Jobs, project: Path) -> None:
+    """DVC files a stage's outputs under the plan as it was written."""
+    if (file := _plan_file(stage, project)).exists():
+        with storage.reading(file):
+            planned = json.loads(file.read_bytes())
+        if steady(planned) != steady(json.loads(_plan(jobs, project))):
+            raise UserError(f"what {stage} reads has changed since the stage `plan` ran: repeat `dvc repro`")
 
 
 def _plan(jobs: Jobs, project: Path) -> str:

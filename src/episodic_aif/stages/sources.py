@@ -16,6 +16,7 @@ from episodic_aif.agents.families import FAMILIES, SHIPPED, find_saved
 from episodic_aif.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
+NAMED = "named files"
 _DATA = {".css", ".csv", ".html", ".jinja", ".js", ".json", ".npz", ".svg", ".tex", ".yaml"}
 # They hand a job its settings and keep its outputs, but shape none of them.
 _PLUMBING = re.compile(r"episodic_aif\.(stages\.|agents\.families$)")
@@ -43,12 +44,17 @@ def arenas_digest(path: Path, recursive: bool, named: bool) -> str:
 
     contents = []
     for file in arena_files(path, recursive=recursive):
-        with storage.reading(file):
-            lines = _YAML_COMMENT.sub(rb"\1", file.read_bytes().replace(b"\r", b"\n")).splitlines()
-        text = b"\n".join(line.rstrip() for line in lines if line.strip())
         name = file.relative_to(path.parent if file == path else path).as_posix() if named else ""
-        contents.append((name, hashlib.sha256(text).hexdigest()))
+        with storage.reading(file):
+            status = file.stat()
+            contents.append((name, _arena_digest(file, (status.st_ino, status.st_size, status.st_ctime_ns))))
     return digest_of(contents)
+
+
+@lru_cache(maxsize=100_000)  # a battery has thousands of files, and every agent and seed asks for them
+def _arena_digest(file: Path, _version: tuple[int, ...]) -> str:
+    lines = _YAML_COMMENT.sub(rb"\1", file.read_bytes().replace(b"\r", b"\n")).splitlines()
+    return hashlib.sha256(b"\n".join(line.rstrip() for line in lines if line.strip())).hexdigest()
 
 
 def code_digest(functions: Iterable[str]) -> str:
@@ -62,8 +68,8 @@ def package_modules(functions: Iterable[str]) -> list[Path]:
     return _closure([file for file in found if file], [], {PACKAGE.name: PACKAGE.parent})
 
 
-def users_code_digest(module: str, project: Path) -> str:
-    """Of a user's file or module, the modules beside it that it imports, and the files that these name."""
+def users_code(module: str, project: Path) -> dict[str, str]:
+    """Digests of a user's module with those beside it that it imports, and of the files that they name."""
     folders, packages = [project], {PACKAGE.name: PACKAGE.parent}
     if module.endswith(".py"):
         start = [project / Path(module).expanduser()]
@@ -83,16 +89,22 @@ def users_code_digest(module: str, project: Path) -> str:
     if PACKAGE / "agents" / "store.py" in modules:  # it may load an agent of any family
         modules += package_modules(family.load for family in FAMILIES.values())
         named += SHIPPED.values()
-    return digest_of(
-        sorted({_parse(file).digest for file in modules} | {digest_of(None, [x]) for x in named})
-    )
+    code = digest_of(sorted({_parse(file).digest for file in modules}))
+    return {"code": code, NAMED: digest_of(sorted({digest_of(None, [path]) for path in named}))}
 
 
 def files_named(texts: Iterable[str], folders: Iterable[Path]) -> Iterator[Path]:
     """The files and saved agents that these strings name. Stable-Baselines3 adds `.zip` to a name."""
     for path in (folder / f"{text}{end}" for folder in folders for text in texts for end in ("", ".zip")):
-        if os.path.isfile(path) or find_saved(path):  # noqa: PTH113  (Path.is_file raises on odd names)
+        if path.suffix != ".log" and (os.path.isfile(path) or find_saved(path)):  # noqa: PTH113  (long names)
             yield path
+
+
+def steady(content: Any) -> Any:
+    """What must not change during a run. A file that a user's code names may be one that it writes."""
+    if isinstance(content, dict):
+        return {key: steady(value) for key, value in content.items() if key != NAMED}
+    return list(map(steady, content)) if isinstance(content, list | tuple) else content
 
 
 def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
