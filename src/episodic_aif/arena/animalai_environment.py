@@ -76,6 +76,7 @@ class AnimalAIEnvironment:
         )
         self._seed = int(seed) % 2**64  # the player takes negative ones too
         self._arenas: Arenas | None = None
+        self._unplayed = True
         self._open(arenas_configurations)
 
         observations = self._steps[0].obs
@@ -180,7 +181,7 @@ class AnimalAIEnvironment:
         self,
         frame: np.ndarray,
         rays: np.ndarray | None,
-        health: float,
+        health: np.float32,
         velocity: np.ndarray,
         position: np.ndarray,
     ) -> list[np.ndarray]:

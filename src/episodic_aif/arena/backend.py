@@ -27,11 +27,18 @@ def open_arenas(
     if player is not None:
         if rule_set(rules) != CURRENT:
             raise UserError("a Unity player has its own rules; other rules need the embedded arena")
-        if rays or grayscale or not camera:
-            raise UserError("the Unity player gives colour frames here; other senses need the embedded arena")
         from episodic_aif.arena.unity.arenas import UnityArenas
 
-        return UnityArenas(configs, player=player, seed=seed, resolution=resolution, max_steps=max_steps)
+        return UnityArenas(
+            configs,
+            player=player,
+            seed=seed,
+            resolution=resolution,
+            max_steps=max_steps,
+            camera=camera,
+            grayscale=grayscale,
+            rays=rays,
+        )
     from episodic_aif.arena.embedded import EmbeddedArenas
 
     return EmbeddedArenas(

@@ -15,6 +15,7 @@ from episodic_aif.arena.engine.records import TICK, TICKS_PER_STEP
 from episodic_aif.arena.environment_settings import EnvironmentSettings
 from episodic_aif.arena.interface import Arenas, Observation, Step
 from episodic_aif.arena.plan import draw_plan
+from episodic_aif.arena.suites import random_arena
 from episodic_aif.errors import UserError
 
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": round(1 / (TICK * TICKS_PER_STEP))}
@@ -34,7 +35,7 @@ class _Batch:
         self._count = count
         self._config = settings.load()
         if settings.player is None:
-            settings.open(self._config, 1, seed=0)  # so that a bad setting stops `make`, and not `reset`
+            settings.open(random_arena(), 1, seed=0)  # so that a bad setting stops `make`, and not `reset`
 
     def take(self, options: dict[str, Any] | None) -> None:
         """Act on the options of `reset`. A bad arena changes nothing."""
@@ -97,7 +98,7 @@ class AnimalAIEnv(gymnasium.Env[Any, int]):
     def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
         given = EnvironmentSettings(**settings)
         self.observation_space = given.observation_space()
-        self.action_space = gymnasium.spaces.Discrete(len(given.action_set))
+        self.action_space: gymnasium.Space = gymnasium.spaces.Discrete(len(given.action_set))
         self.render_mode = render_mode
         self._batch = _Batch(1, render_mode, given)
         self._actions = dict(enumerate(given.action_set.tolist()))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from episodic_aif.cli.evaluate import Lenient, Rules
 from episodic_aif.errors import UserError
 
 if TYPE_CHECKING:
@@ -21,11 +22,7 @@ app = typer.Typer(help="Check and draw Animal-AI arena files.", no_args_is_help=
 MOST_PICTURES = 900  # on a contact sheet: the whole competition fits
 WIDEST_SHEET = 8192  # pixels, without the margins
 
-Rules = Annotated[str, typer.Option(metavar="current|2020|2019", help="Which player's rules to follow.")]
 Recursive = Annotated[bool, typer.Option("--recursive", help="Take the files in sub-folders too.")]
-Lenient = Annotated[
-    bool, typer.Option("--lenient", help="Pass over the slips that the player does, and warn.")
-]
 
 
 class View(StrEnum):

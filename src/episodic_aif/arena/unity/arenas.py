@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from episodic_aif.arena.embedded import SingleStep
 from episodic_aif.arena.files import dump_arena
-from episodic_aif.arena.interface import Observation, Rays, Step
+from episodic_aif.arena.interface import Observation, Rays, SingleStep, Step
 from episodic_aif.arena.spec import Arena, ArenaConfig
 from episodic_aif.arena.unity.rewards import RewardReader
 from episodic_aif.errors import UserError

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from episodic_aif.arena.engine.catalogue import KINDS
-from episodic_aif.arena.engine.records import Effect
+from episodic_aif.arena.engine.records import Change, Effect
 from episodic_aif.arena.spec import Arena, Item, Operation, copies
 
 GREEN, YELLOW, RED = range(3)
@@ -35,7 +35,7 @@ class RewardReader:
         worths = _worths(greens + yellows)
         self._worth = worths.pop() if len(worths) == 1 else None  # so several in one step can be counted
         # A changing goal counts as yellow and yet ends the episode, so only its worth tells it from a green.
-        changing = any(item.name in KINDS and KINDS[item.name].completes for item in yellows)
+        changing = any(item.name in KINDS and KINDS[item.name].change != Change.NONE for item in yellows)
         self._green_worths = np.array(list(_worths(greens)) if changing else [])
 
     def eaten(self, reward: float, ended: bool) -> np.ndarray:
