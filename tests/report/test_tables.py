@@ -72,7 +72,10 @@ def test_a_level_is_reached_at_the_first_of_three_points_above_it():
 def test_curves_are_read_per_100000_steps_and_paired(study):
     picture, table = learning_section(study({"first": 9001, "other": 0}, level=9000))
     first, other = (dict(zip(table.header, row, strict=True)) for row in text_of(table))
-    assert (first["Steps to reach 9,000"], other["Steps to reach 9,000"]) == ("10 [10, 10]", "4 of 5 seeds do")
+    assert (first["Steps to reach 9,000"], other["Steps to reach 9,000"]) == (
+        "10 [10, 10]",
+        "4 of 5 seeds do",
+    )
     assert other["At 70"].startswith("9,300 [")
     assert other["Mean lead over first"] == "-9,001 [-9,001, -9,001]"
     assert picture.files["pdf"].startswith(b"%PDF")

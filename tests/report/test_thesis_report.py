@@ -88,7 +88,7 @@ def test_the_files_agree_on_scores_and_verdicts(folder):
 def test_the_claims_and_their_figures_can_be_read_back(folder):
     thesis = record.load(folder)[1]["thesis"]
     assert [claim.key for claim in thesis.claims] == [f"C{number}" for number in range(1, 8)]
-    assert thesis.sections["Behaviour"][0].files["pdf"] == (folder / "figures/reward_curves.pdf").read_bytes()
+    assert thesis.sections["Behaviour"][0].files["svg"] == (folder / "figures/reward_curves.svg").read_bytes()
 
 
 def test_a_claim_is_judged_only_if_its_agents_ran(result, scores_of):

@@ -12,5 +12,5 @@ _YARDSTICKS = {"random": GREY, "follower": BLACK}
 
 def agent_colours(agents: Iterable[str]) -> dict[str, str]:
     """In the order given. The agents that learn nothing are grey and black."""
-    palette = cycle((ORANGE, BLUE, SKY, RED, GREEN, PURPLE, *_TOL))
+    palette = cycle((ORANGE, BLUE, GREEN, RED, PURPLE, SKY, *_TOL))
     return {agent: _YARDSTICKS.get(agent) or next(palette) for agent in dict.fromkeys(agents)}

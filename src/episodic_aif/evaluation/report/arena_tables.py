@@ -11,7 +11,8 @@ Rates = Mapping[str, float]  # an agent's pass rate in each arena
 
 METHOD = (
     "An arena counts as the share of its trials and seeds that passed. Intervals resample tasks, with the "
-    "variants of a competition task together: they allow for the choice of tasks, and not for that of seeds."
+    "variants of a competition task together: they allow for the choice of tasks, and not for that of seeds. "
+    "Where all of a few tasks end alike, the interval has no width, and says nothing."
 )
 
 
@@ -72,7 +73,7 @@ def arena_tables(scores: Scores, suite: str) -> list[Table]:
         if (control := scores.control(agent, agents))
     ]
     note = "The agent's pass rate less its control's, in percentage points. Intervals resample tasks."
-    header = ["Agent", "Control", *map(str.capitalize, sides)]
+    header = ["Agent", "Control", *(f"Lead: {side}" for side in sides)]
     return tables + [
         Table(f"arena_differences_{name}", "Differences, paired by arena", note, header, rows)
     ] * bool(rows)

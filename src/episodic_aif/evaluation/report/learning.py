@@ -76,16 +76,16 @@ def _figure(name: str, curves: Curves, level: float, colours: Mapping[str, str])
         if len(curves) > 4:  # their bands would hide each other
             rewards = interquartile_mean(rewards)[None]
         plot_seeds(axes, np.array(steps), rewards, colours[agent], agent)
-    axes.axhline(level, color=GREY, linestyle=":", label=f"{level:,g}")
+    axes.axhline(level, color=GREY, linestyle=":", label=f"{level:,.7g}")
     axes.set(xlabel="training steps", ylabel=f"reward per {PER_STEPS:,} steps")
     if axes.dataLim.x1 > 20 * axes.dataLim.x0 > 0:
         axes.set_xscale("log")
         axes.xaxis.get_major_locator().set_params(subs=(1, 2.5, 5))  # type: ignore[call-arg]
         axes.minorticks_off()
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:,g}")
+        axis.set_major_formatter("{x:,.7g}")
     axes.grid(axis="y", color="0.92")
-    figure.legend(axes.lines, [*curves, f"{level:,g}"], loc="outside right center")
+    figure.legend(axes.lines, [*curves, f"{level:,.7g}"], loc="outside right center")
     caption = (
         "Each point is played in arenas like those that the agent trains in, without learning from them. "
         "Lines are interquartile means, and any band runs from the worst seed to the best."
@@ -94,7 +94,7 @@ def _figure(name: str, curves: Curves, level: float, colours: Mapping[str, str])
         name,
         f"Learning curves: {', '.join(list(curves)[:4])}{', ...' * (len(curves) > 4)}",
         caption,
-        files_of(figure),
+        files_of(figure, "svg", "pdf"),
     )
 
 
@@ -105,11 +105,12 @@ def _table(name: str, scores: Scores, head: str, curves: Curves, level: float) -
     marks = sorted({points[np.abs(np.subtract(points, share * span)).argmin()] for share in MARKS})
 
     def row(agent: str, by_seed: dict[int, Curve]) -> list[Cell]:
-        found = {seed: steps for seed, curve in by_seed.items() if (steps := steps_to_reach(curve, level))}
+        reached = {seed: steps_to_reach(curve, level) for seed, curve in by_seed.items()}
+        found: BySeed = {seed: steps for seed, steps in reached.items() if steps is not None}
         every = len(found) == len(by_seed)
         return [
             agent,
-            over_seeds(dict(found), "count") if every else f"{len(found)} of {len(by_seed)} seeds do",
+            over_seeds(found, "count") if every else f"{len(found)} of {len(by_seed)} seeds do",
             *(
                 over_seeds({s: curve[at] for s, curve in by_seed.items() if at in curve}, "count")
                 for at in marks
@@ -121,7 +122,7 @@ def _table(name: str, scores: Scores, head: str, curves: Curves, level: float) -
 
     header = [
         "Agent",
-        f"Steps to reach {level:,g}",
+        f"Steps to reach {level:,.7g}",
         *(f"At {at:,}" for at in marks),
         f"Mean lead over {head}",
     ]

@@ -94,10 +94,10 @@ def _beside_published(scores: Scores, suite: str) -> Supplement:
         ),
         Table(
             f"published_pairs_{name}",
-            "Agreement, and differences paired by arena",
-            "Agreement is the chance that an episode of each ends the same way in an arena. Differences are "
-            f"ours less theirs, in percentage points, on the arenas that both played. {source}",
-            ["Agent", "Published", "Arenas", "Agreement", *map(str.capitalize, sides)],
+            "Agreement, and leads paired by arena",
+            "Agreement is the chance that an episode of each ends the same way in an arena. A lead is "
+            f"our pass rate less theirs, in percentage points, on the arenas that both played. {source}",
+            ["Agent", "Published", "Arenas", "Agreement", *(f"Lead: {side}" for side in sides)],
             pairs,
         ),
         Table(

@@ -31,7 +31,7 @@ def publish(report: Path, results: Path) -> tuple[list[str], list[str]]:
     elif (results / "scores.csv").exists():
         raise UserError(f"{results} holds a scores.csv without its {record.NAME}: name another folder")
     for stale in set(earlier) - set(write_results(results, scores, supplements)):
-        if stale.suffix in (".png", ".pdf", ".csv", ".tex"):
+        if stale.suffix in (".png", ".svg", ".pdf", ".csv", ".tex"):
             stale.unlink()
     carried = [agent for agent in scores.entries if agent not in fresh]
     if not carried:  # it has a column for each agent, and cannot be made again from the three tables

@@ -72,9 +72,8 @@ class Scores:
         for folder in folders:
             about = storage.load_json(folder / "agent.json", "evaluated agent")
             agent, seed = about["agent"], about["seed"]
-            scores.entries.setdefault(
-                agent, Entry(**{key: about[key] for key in ("like", "change", "settings")})
-            )
+            own = {key: value for key, value in about["settings"].items() if not key.startswith("suites.")}
+            scores.entries.setdefault(agent, Entry(like=about["like"], change=about["change"], settings=own))
             scores.curves += [{"agent": agent, "seed": seed, **point} for point in about["curve"]]
             for suite in about["suites"]:
                 played = Episodes.load(folder / folder_name(suite), steps=False)

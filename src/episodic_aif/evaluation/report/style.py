@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 import matplotlib
 import numpy as np
@@ -27,6 +28,7 @@ def report_style() -> Iterator[None]:
         matplotlib.rc("axes.spines", top=False, right=False)
         matplotlib.rc("legend", frameon=False)
         matplotlib.rc("pdf", fonttype=42)  # journals refuse the default, Type 3
+        matplotlib.rc("svg", hashsalt="", fonttype="none")  # the same ids every time, and text as text
         matplotlib.rc("text", parse_math=False)  # a dollar sign in a name stays one
         yield
 
@@ -36,14 +38,17 @@ def new_figure(height: float) -> Figure:
     return Figure(figsize=(WIDTH, height), dpi=DPI, layout=layout)
 
 
-def files_of(figure: Figure) -> dict[str, bytes]:
-    """A PNG for the page and a PDF for a paper, by suffix."""
-    drawn, packed, vector = io.BytesIO(), io.BytesIO(), io.BytesIO()
+def files_of(figure: Figure, *vectors: Literal["svg", "pdf"]) -> dict[str, bytes]:
+    """A PNG for the page and the vector forms for a paper, by suffix. A PDF takes four times as long."""
+    drawn, files = io.BytesIO(), {suffix: io.BytesIO() for suffix in ("png", *vectors)}
     figure.savefig(drawn, format="png", pil_kwargs={"compress_level": 0})
-    Image.open(drawn).convert("RGB").save(packed, "png")  # the alpha channel would only add to the page
+    Image.open(drawn).convert("RGB").save(files["png"], "png")  # the alpha channel would only add to the page
     figure.set_layout_engine("none")  # laying it out again would take as long as drawing it
-    figure.savefig(vector, format="pdf", metadata={"CreationDate": None})
-    return {"png": packed.getvalue(), "pdf": vector.getvalue()}
+    for suffix in vectors:  # undated, so that the same results give the same file
+        figure.savefig(
+            files[suffix], format=suffix, metadata={"Date" if suffix == "svg" else "CreationDate": None}
+        )
+    return {suffix: file.getvalue() for suffix, file in files.items()}
 
 
 def plot_seeds(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, label: str, line: str = "-") -> None:

@@ -27,8 +27,13 @@ def suite_figure(scores: Scores, suite: str) -> Picture | None:
     axes.invert_yaxis()
     axes.tick_params(axis="y", length=0, pad=6)
     axes.set_xlabel(f"{name} on {suite}")
-    axes.xaxis.set_major_formatter("{x:.0%}" if unit == "share" else "{x:,g}")
+    axes.xaxis.set_major_formatter("{x:.0%}" if unit == "share" else "{x:,.7g}")
     if unit == "share":
         axes.set_xlim(0, 1)
     caption = "Bars and numbers are interquartile means, and any dots are seeds."
-    return Picture(f"scores_{file_name(suite, scores.suites)}", name.capitalize(), caption, files_of(figure))
+    return Picture(
+        f"scores_{file_name(suite, scores.suites)}",
+        name.capitalize(),
+        caption,
+        files_of(figure, "svg", "pdf"),
+    )

@@ -78,15 +78,24 @@ def totals(scores: Scores, suite: str) -> Table:
 
     header = ["Agent", "Passed", "Reward", f"Share of its score on {unshifted}", "Green", "Yellow", "Red"]
     header += ["Preferred share of meals", "Episodes", "Steps", "Imagined steps per step"]
-    chosen = settings.model_dump(
-        exclude_defaults=True, exclude={"report", "published", "published_agents", "published_source"}
-    )
-    note = "; ".join(f"{key}: {value}" for key, value in (chosen | {"rules": settings.rules}).items()) + "."
-    repeats = scores.repeats.get(suite, {})
-    for sentence in dict.fromkeys(repeats.values()):
-        note += f" {', '.join(agent for agent in repeats if repeats[agent] == sentence)}: {sentence}"
     rows = [row(agent) for agent in scores.agents(suite)]
-    return Table(f"totals_{file_name(suite, scores.suites)}", "Totals", note, header, rows).without_blanks()
+    return Table(
+        f"totals_{file_name(suite, scores.suites)}", "Totals", _note(scores, suite), header, rows
+    ).without_blanks()
+
+
+def _note(scores: Scores, suite: str) -> str:
+    """How it was played, and whose trials only repeated each other."""
+    if all(row.get("green") is None for row in scores.rows if row["suite"] == suite):
+        return "The Gymnasium environment that the agent learned."
+    settings, repeats = scores.suites[suite], scores.repeats.get(suite, {})
+    chosen = settings.model_dump(exclude_defaults=True) | {"rules": settings.rules}
+    note = (
+        "; ".join(f"{key}: {value}" for key, value in chosen.items() if not key.startswith("published")) + "."
+    )
+    for sentence in dict.fromkeys(repeats.values()):
+        note += f" {sentence[:-1]} ({', '.join(agent for agent in repeats if repeats[agent] == sentence)})."
+    return note
 
 
 def _cell(column: str, row: Row) -> float | None:

@@ -43,7 +43,7 @@ def reward_curves(scores: Scores) -> Picture | None:
         "interquartile means, and bands run from the worst seed to the best. Compare prb-mpc with "
         "online-mpc (C1), and tem-mcts with prb-mcts (C3) and prb-mpc (C4)."
     )
-    return Picture("reward_curves", "Reward against steps", caption, files_of(figure))
+    return Picture("reward_curves", "Reward against steps", caption, files_of(figure, "svg"))
 
 
 def counts_by_colour(scores: Scores) -> Picture | None:
@@ -70,7 +70,7 @@ def counts_by_colour(scores: Scores) -> Picture | None:
         "On the random suite. Bars and numbers are interquartile means, dots are seeds, and each panel has "
         "its own scale. Read reds against the other two: an agent that roams more meets more of all three."
     )
-    return Picture("counts_by_colour", "Spheres eaten, by colour", caption, files_of(figure))
+    return Picture("counts_by_colour", "Spheres eaten, by colour", caption, files_of(figure, "svg"))
 
 
 def map_table(scores: Scores) -> Picture | None:
@@ -102,4 +102,4 @@ def map_table(scores: Scores) -> Picture | None:
         "rebuilt from its table of sizes and distances. The exploration maps begin with the sphere out of "
         "view: that is where planning over memories should show (C7)."
     )
-    return Picture("maps", "Configuration maps", caption, files_of(figure))
+    return Picture("maps", "Configuration maps", caption, files_of(figure, "svg"))

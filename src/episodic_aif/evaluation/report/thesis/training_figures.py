@@ -53,7 +53,7 @@ def spheres_by_priority(measures: Sequence[Measures]) -> Picture | None:
         "below it. Where model.rarity_exponent is above 0, the autoencoder's free energy weighs rare "
         "colours more, which the thesis's did not."
     )
-    return Picture("spheres_by_priority", "What each priority picks", caption, files_of(figure))
+    return Picture("spheres_by_priority", "What each priority picks", caption, files_of(figure, "svg"))
 
 
 def drawn_batch(measures: Sequence[Measures]) -> Picture | None:
@@ -69,7 +69,7 @@ def drawn_batch(measures: Sequence[Measures]) -> Picture | None:
         "The stored free energy that sets the priorities. The gap between the lines is what prioritising "
         "does: with uniform replay they would meet."
     )
-    return Picture("drawn_batch", "A drawn batch against the whole buffer", caption, files_of(figure))
+    return Picture("drawn_batch", "A drawn batch against the whole buffer", caption, files_of(figure, "svg"))
 
 
 def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
@@ -98,7 +98,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
         caption += (
             " On the right, the mean gap and its middle half in each tenth by distance: C5 expects a rise."
         )
-    return Picture("memory_gaps", "How far apart memories lie", caption, files_of(figure))
+    return Picture("memory_gaps", "How far apart memories lie", caption, files_of(figure, "svg"))
 
 
 def fitted_g(measures: Sequence[Measures]) -> Picture | None:
@@ -120,4 +120,4 @@ def fitted_g(measures: Sequence[Measures]) -> Picture | None:
         "just before a refit, so it includes the model's drift since the last one and the Monte Carlo "
         "noise of the exact G. The last point is the final fit, with which the agents are evaluated."
     )
-    return Picture("fitted_g", "Error of the fitted G", caption, files_of(figure))
+    return Picture("fitted_g", "Error of the fitted G", caption, files_of(figure, "svg"))
