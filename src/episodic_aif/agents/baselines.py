@@ -30,7 +30,10 @@ class Follower(Agent):
     def _act(
         self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray, **_: np.ndarray
     ) -> np.ndarray:
-        green, yellow, _ = sphere_pixels(frames, rules=self._rules).sum(2)  # per column, [N, W] each
+        lit = frames.any((1, 2, 3))  # finished arenas are black, and in a battery they are most of the batch
+        columns = np.zeros((3, len(frames), frames.shape[2]), int)
+        columns[:, lit] = sphere_pixels(frames[lit], rules=self._rules).sum(2)
+        green, yellow = columns[:2]  # pixels in each, [N, W]
         target = np.where(yellow.any(1, keepdims=True), yellow, green)
         seen = target.sum(1)
         width = frames.shape[2]
