@@ -69,6 +69,13 @@ def test_frames_match_the_real_ones(public_files, trial, name):
     np.testing.assert_allclose(frames[0][real].mean(0), frames[1][real].mean(0), atol=5)
 
 
+def test_a_chase_under_the_rules_of_2020_ends_as_in_that_players_tutorial(public_files, trial):
+    """A launched sphere jumps a ramp and rebounds from the fence; the agent clips the ramp, and meets it."""
+    run = trial(load_arena_file(public_files / "reference/frames/v2_light_switch_last.yaml"), rules=2020)
+    run.hold(0, 50).hold(3, 40).hold(2, 15).hold(3, 100)
+    assert (run.steps, run.total) == (pytest.approx(145, abs=1), pytest.approx(0.71, abs=0.005))
+
+
 def test_the_colours_of_2020_match_a_real_frame(public_files, trial, item):
     """The real one was rescaled. It faces the fence at x = 0, with a sphere on its left, and shows no sky."""
     with Image.open(public_files / "reference/frames/v2_light_switch_last.png") as image:

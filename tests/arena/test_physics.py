@@ -35,10 +35,12 @@ def test_a_raised_thing_falls_freely_and_rests_on_the_floor(trial, item, name):
     assert run.hold(WAIT, 40).find(name).centre == pytest.approx((20, 0.4995 + FLOOR, 20), abs=0.02)
 
 
-def test_a_launched_sphere_slides_and_then_rolls_at_five_sevenths_of_its_speed(trial, item):
-    run = trial.of(item("Agent", 2, 0, 2), item("GoodGoalBounce", 5, 0, 20, yaw=90))
+@pytest.mark.parametrize(("size", "speed"), [(3, 10 * 5 / 7), (1, 3.5)])
+def test_a_launched_sphere_slides_until_it_can_roll(trial, item, size, speed):
+    """At five sevenths of its speed, unless that needs more than Unity's 7 radians a second."""
+    run = trial.of(item("Agent", 2, 0, 2), item("GoodGoalBounce", 5, 0, 20, size, yaw=90))
     assert speed_of(run, "GoodGoalBounce") == pytest.approx(10, abs=0.3)
-    assert speed_of(run.hold(WAIT, 9), "GoodGoalBounce") == pytest.approx(10 * 5 / 7, rel=0.02)
+    assert speed_of(run.hold(WAIT, 20), "GoodGoalBounce") == pytest.approx(speed, rel=0.03)
 
 
 def test_a_sphere_rolls_down_a_ramp_with_the_acceleration_of_a_solid_ball(trial, item):

@@ -116,7 +116,8 @@ def _ball_meets(
 
     The normal is taken where the ball is about to be. Taken where it is, every seam between two platforms
     would be a bump. But an edge that it runs into is one impact, at once and along the normal where the two
-    will first touch: any later, the edge would be a springboard. Beyond `within`, the gap is only a lower bound.
+    will first touch: any later, the edge would be a springboard. Beyond `within`, the gap is only a lower
+    bound.
     """
     ahead = scale(sub(get(ball.velocity), get(other.velocity)), TICK)
     ahead = scale(ahead, min(1.0, 0.8 * ball.radius / (length(ahead) + 1e-12)))

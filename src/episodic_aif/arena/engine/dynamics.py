@@ -36,7 +36,7 @@ from episodic_aif.arena.engine.vectors import (
 
 DEGREES_PER_TICK = 2.0
 SPIN_DRAG = 1 - 0.05 * TICK
-FASTEST_SPIN = 50.0  # radians per second
+FASTEST_SPIN = 7.0  # radians per second: Unity's limit, so a small ball skids until it is slow
 
 SWEEPS, LAST_SWEEPS = 24, 6
 SETTLED = 1e-4  # a sweep that changes no speed by more than this is the last
