@@ -7,7 +7,7 @@ import pydantic
 import pytest
 
 from episodic_aif.arena.embedded import SURFACES
-from episodic_aif.arena.palette import sphere_pixels
+from episodic_aif.arena.palette import sphere_colours, sphere_pixels
 from episodic_aif.arena.rule_sets import CURRENT, RULE_SETS, rule_set
 from episodic_aif.arena.spec import Item
 from episodic_aif.settings import RulesName
@@ -114,8 +114,16 @@ def test_early_players_take_the_first_start_and_draw_each_channel_of_a_colour(tr
 @pytest.mark.parametrize(("rules", "degrees"), [("2019", 60), ("2020", 100), ("current", 100)])
 def test_a_sphere_is_as_wide_as_the_field_of_view_says(trial, item, agent, rules, degrees):
     run = trial.of(agent, item("GoodGoalMulti", 20, 0, 15, 2), rules=rules, resolution=256)
-    width = sphere_pixels(run.frame, 5, rules)[1].any(0).sum()
+    width = sphere_pixels(run.seen.frames[0], 5, rules)[1].any(0).sum()
     assert width == pytest.approx(256 * np.tan(np.arcsin(0.1)) / np.tan(np.radians(degrees / 2)), abs=1.5)
+
+
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_sphere_pixels_are_those_within_the_tolerance(rules):
+    colours = sphere_colours(rules).astype(int)[:, None, None]
+    frames = (colours + np.random.default_rng(0).integers(-40, 41, (3, 30, 30, 3))).astype(np.uint8)
+    expected = (np.abs(frames - colours[:, None]) <= 30).all(-1)
+    assert np.array_equal(sphere_pixels(frames, 30, rules), expected)
 
 
 def test_any_look_can_be_given_and_no_channel_spills_into_the_next(trial, item, agent):

@@ -13,6 +13,8 @@ def sphere_colours(rules: RulesLike = "current") -> np.ndarray:
 
 def sphere_pixels(frames: np.ndarray, tolerance: int = 24, rules: RulesLike = "current") -> np.ndarray:
     """Pixels within `tolerance` of each sphere colour in every channel: uint8 [..., 3] -> bool [3, ...]."""
-    channels = np.moveaxis(frames, -1, 0).astype(np.int16, order="C")
-    colours = sphere_colours(rules).astype(np.int16).reshape(3, 3, *[1] * (frames.ndim - 1))
-    return (np.abs(channels - colours) <= tolerance).all(1)
+    channels = np.ascontiguousarray(np.moveaxis(frames, -1, 0))
+    colours = sphere_colours(rules).astype(int).reshape(3, 3, *[1] * (frames.ndim - 1))
+    low, high = np.clip([colours - tolerance, colours + tolerance], 0, 255).astype(np.uint8)
+    near = channels - low <= high - low  # in bytes, so what is below `low` wraps round to above
+    return near[:, 0] & near[:, 1] & near[:, 2]
