@@ -26,6 +26,8 @@ from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.suites import EPISODE_STEPS, random_arena
 from episodic_aif.errors import UserError
 
+Clock = Callable[[], float]
+
 PEER = "MiniWorld-OneRoom-v0"
 RESOLUTION = 32
 BATCH = 256
@@ -50,7 +52,7 @@ def bench_arena(suite: Path | None) -> list[dict[str, Any]]:
         rows.append(_row(f"average over {len(files)} arena files", speed, peer))
 
     many = [random_arena()] * 4 * BATCH
-    two, one = (_speed(many, steps=100, threads=threads) for threads in (2, 1))
+    two, one = (_speed(many, steps=100, threads=threads, clock=time.perf_counter) for threads in (2, 1))
     rows.append(_row("two threads", two, one, peer_name="one thread"))
     for name, large, small, small_name in (
         ("200 objects", [_cluttered(200)] * 32, [_cluttered(20)] * 32, "20 objects"),
@@ -72,24 +74,30 @@ def _cluttered(objects: int) -> ArenaConfig:
     return ArenaConfig((Arena(items, time_limit=EPISODE_STEPS),))
 
 
-def _median_rate(step: Callable[[Any], object], actions: np.ndarray) -> float:
-    """Actions per second. `actions` is [rounds, steps, ...]."""
+def _median_rate(
+    step: Callable[[Any], object], actions: np.ndarray, clock: Clock = time.process_time
+) -> float:
+    """Actions per second. `actions` is [rounds, steps, ...]. Other work disturbs CPU time the least."""
     rates = []
     for round_of_actions in actions:
-        start = time.perf_counter()
+        start = clock()
         for action in round_of_actions:
             step(action)
-        rates.append(round_of_actions.size / (time.perf_counter() - start))
+        rates.append(round_of_actions.size / (clock() - start))
     return statistics.median(rates)
 
 
 def _speed(
-    configs: Sequence[ArenaConfig], steps: int = EPISODE_STEPS, rounds: int = ROUNDS, **options: Any
+    configs: Sequence[ArenaConfig],
+    steps: int = EPISODE_STEPS,
+    rounds: int = ROUNDS,
+    clock: Clock = time.process_time,
+    **options: Any,
 ) -> float:
     arenas = EmbeddedArenas(configs, seed=0, resolution=RESOLUTION, max_steps=EPISODE_STEPS, **options)
     arenas.reset()
     actions = np.random.default_rng(0).integers(9, size=(rounds, steps, len(configs)))
-    speed = _median_rate(arenas.step, actions)
+    speed = _median_rate(arenas.step, actions, clock)
     arenas.close()
     return speed
 
