@@ -13,7 +13,7 @@ from episodic_aif.errors import UserError
 
 SMALL, LARGE = 2000, 20_000
 FILES_PER_FOLDER = 50
-TIME_LIMITS = (100, 250, 500)  # mixed, so that most arenas of a batch finish long before the last
+TIME_LIMITS = (20, 50, 100)  # mixed, so that most arenas of a batch finish long before the last
 
 _ITEM = """    - !Item
       name: {}
@@ -69,7 +69,7 @@ def _score(files: int) -> _Cost:
 
 def _arena(rng: np.random.Generator) -> str:
     """The agent, a row of three walls, and food behind them."""
-    items = [("Agent", rng.uniform(2, 38), 3, 0, 1, 1, 1)]
+    items: list[tuple] = [("Agent", rng.uniform(2, 38), 3, 0, 1, 1, 1)]
     items += [("Wall", x + rng.uniform(-3, 3), rng.uniform(12, 24), 0, 5, 3, 1) for x in (7, 20, 33)]
     items += [("GoodGoal", rng.uniform(3, 37), rng.uniform(29, 37), 0, 2, 2, 2)]
     head = f"!ArenaConfig\narenas:\n  0: !Arena\n    timeLimit: {rng.choice(TIME_LIMITS)}\n    items:\n"

@@ -1,6 +1,7 @@
 """A file of changed settings, such as a study's best.yaml, and writing it into params.yaml."""
 
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -37,5 +38,12 @@ def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
             section = section[parent]
         section[last] = value
     editor.dump(content, text := io.StringIO())
-    storage.write_text(params_file.resolve(), text.getvalue())
+    # The editor cannot tell a bare `follower:` from `follower: null`, so those lines are put back.
+    before = {_plain(line): line for line in params_file.read_text(encoding="utf-8-sig").splitlines()}
+    lines = (before.get(_plain(line), line) for line in text.getvalue().splitlines())
+    storage.write_text(params_file.resolve(), "\n".join(lines) + "\n")
     return {key: (old.get(key), value) for key, value in changes.items()}
+
+
+def _plain(line: str) -> str:
+    return re.sub(r":( null)?\s*(?=#|$)", ":", line, count=1)
