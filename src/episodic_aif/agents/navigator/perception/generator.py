@@ -12,6 +12,7 @@ T = TypeVar("T")
 SIDE = 40.0
 GREY, BLUE, MAGENTA = (153, 153, 153), (0, 0, 255), (255, 0, 255)  # as the competition's entrants were told
 SPHERES = ("GoodGoal", "GoodGoal", "GoodGoalMulti", "GoodGoalMulti", "BadGoal")
+BLOCKS, STICKS = ("LightBlock", "HeavyBlock"), ("UBlock", "LBlock", "JBlock")
 SOLID, PLATFORM, RAMP, TUNNEL, ZONE, SPHERE = range(6)  # what a thing is to someone who walks there
 INTEREST = np.array([0.5, 1.0, 3.0, 2.0, 1.5, 1.5])  # how often each is looked at
 FOOTING = np.array([0.0, 1.0, 1.0, 1.0, 0.3, 0.0])  # and stood on, or in
@@ -50,7 +51,8 @@ class Layout:
             self.ring((20, 20), SIDE - 1, self.between(3, 10), "Wall", self.any_colour(), 1.0)
         pieces: list[tuple[Callable[[], object], float]] = [  # with the mean number of each
             (self.holes, 0.12), (self.maze, 0.12), (self.bridge, 0.2), (self.platform, 1.6), (self.room, 0.5),
-            (self.ramp, 0.5), (self.tunnel, 0.4), (self.wall, 3.0), (self.pushable, 1.0), (self.zone, 1.0),
+            (self.ramp, 0.5), (self.tunnel, 0.4), (self.wall, 3.0), (self.pushable, 1.6), (self.zone, 1.0),
+            (self.box, 1.5),
         ]  # fmt: skip
         clutter = self.between(0.3, 2.0)
         for piece, mean in pieces:
@@ -98,7 +100,7 @@ class Layout:
     ) -> Thing | None:
         """On the floor, or on a platform that is under its middle."""
         width, height, length = size
-        if name in ("UBlock", "LBlock", "JBlock"):
+        if name in STICKS:
             width, length = 1.2 * length, width
         sine, cosine = abs(math.sin(math.radians(yaw))), abs(math.cos(math.radians(yaw)))
         reach_x, reach_z = (width * cosine + length * sine) / 2, (width * sine + length * cosine) / 2
@@ -135,6 +137,12 @@ class Layout:
         wall = self.put(name, SOLID, self.anywhere(), size, self.any_yaw(), colour)
         if wall and self.chance(0.3):
             self.spheres(wall.point(size[0] * self.rng.uniform(-0.6, 0.6), size[2] / 2 + self.between(1, 4)))
+
+    def box(self) -> None:
+        name = "WallTransparent" if self.chance(0.4) else "Wall"
+        size = (self.between(0.5, 3), self.between(0.5, 3), self.between(0.5, 3))
+        colour = self.any_colour() if self.chance(0.3) else self.colour(GREY)
+        self.put(name, SOLID, self.anywhere(), size, self.any_yaw(), colour)
 
     def ring(
         self, at: tuple[float, float], side: float, height: float, name: str, colour: Triple, whole: float
@@ -205,11 +213,9 @@ class Layout:
         self.put(name, TUNNEL, self.anywhere(), size, self.any_yaw(), self.colour(GREY))
 
     def pushable(self) -> None:
-        name = self.pick(
-            ("LightBlock", "LightBlock", "HeavyBlock", "HeavyBlock", "UBlock", "LBlock", "JBlock")
-        )
+        name = self.pick((*BLOCKS, *BLOCKS, *STICKS))
         size = (self.between(1, 6), self.between(0.5, 4), self.between(1, 6))
-        if len(name) == len("UBlock"):
+        if name in STICKS:
             size = (self.between(1, 5), self.between(0.3, 2), self.between(3, 16))
         self.put(name, SOLID, self.anywhere(), size, self.any_yaw())
 

@@ -1,7 +1,6 @@
 """Teaching the network from the simulator's answers, on arenas that are generated as it goes."""
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,14 +23,14 @@ from episodic_aif.agents.navigator.perception.pixels import (
 from episodic_aif.agents.navigator.perception.settings import PerceptionSettings
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight, Surface
 from episodic_aif.agents.navigator.perception.soap import Soap
-from episodic_aif.agents.navigator.perception.views import ARENAS_PER_LOOK, Views, look_around, varied_rules
+from episodic_aif.agents.navigator.perception.views import Views, generate, joined
 from episodic_aif.seeds import derive
 from episodic_aif.training.learner import Learner
 
-UPDATES_PER_POOL, VIEWS_PER_ARENA = 64, 16
+POOL, VIEWS_PER_ARENA = 4096, 32  # frames
 WARM_UP = 60  # updates
 VALIDATIONS, PICTURED = 4, 16
-ATTENTION = np.array([0.1, 0.3, 0.3, 0.7, 1.0, 1.5, 1.0, 1.0, 1.0, 1.0, 1.0])  # for each Surface
+ATTENTION = np.array([0.1, 0.3, 0.25, 0.5, 1.0, 1.3, 1.3, 2.0, 1.0, 1.5, 1.0])  # for each Surface
 ATTENTION_TO_FOOD = 4.0
 
 
@@ -135,26 +134,27 @@ class PerceptionLearner(Learner):
         seen = self.network.see(frames[shown], field_of_view[shown])
         return {"perception": picture(frames[shown], seen, Sight(*(each[shown] for each in truth)))}
 
-    def _views(self, rng: np.random.Generator, frames: int, per_arena: int) -> Iterator[Views]:
-        for _ in range(math.ceil(frames / (per_arena * ARENAS_PER_LOOK))):
-            yield from look_around(rng, varied_rules(rng), per_arena)
-
     @cached_property
     def _validation(self) -> Views:
         """The same for every seed."""
         rng = np.random.default_rng(derive(0, "validation", "perception"))
-        frames, angles, truths = zip(*self._views(rng, self.settings.validation_frames, 4), strict=True)
-        truth = Sight(*map(np.concatenate, zip(*truths, strict=True)))
-        return Views(np.concatenate(frames), np.concatenate(angles), truth)
+        return joined(generate(rng, self.settings.validation_frames, per_arena=4, vary=False))
 
     def _batch(self) -> Lesson:
-        number, place = divmod(self.done, UPDATES_PER_POOL)
+        """Each frame of a pool serves twice, once as it is and once in a mirror."""
         size = self.settings.batch_size
+        batches = math.ceil(min(POOL / size, self.updates / 2))
+        number, place = divmod(self.done, 2 * batches)
         if self._pool is None or self._pool[0] != number:
             rng = np.random.default_rng(derive(self.seed, "pool", number))
-            views = self._views(rng, size * UPDATES_PER_POOL, VIEWS_PER_ARENA)
+            views = generate(rng, size * batches, VIEWS_PER_ARENA, vary=True)
             lessons = [_lesson(each, self.settings.pixels, rng.random()) for each in views]
             pool = Lesson(*map(np.concatenate, zip(*lessons, strict=True)))
-            self._pool = number, pool, rng.permutation(len(pool.frames))
+            self._pool = number, pool, rng.permutation(2 * len(pool.frames))
         _, pool, order = self._pool
-        return Lesson(*(each[order[place * size :][:size]] for each in pool))
+        chosen, mirrored = np.divmod(order[place * size :][:size], 2)
+        lesson = Lesson(*(each[chosen] for each in pool))
+        for k in np.flatnonzero(mirrored):
+            lesson.frames[k] = lesson.frames[k].take(np.arange(RESOLUTION)[::-1], axis=1)
+            lesson.pixels[k] += RESOLUTION - 1 - 2 * (lesson.pixels[k] % RESOLUTION)
+        return lesson

@@ -48,6 +48,7 @@ def measure(seen: Sight, truth: Sight) -> dict[str, float]:
         shown = (truth.surface == surface) & near
         samples[f"near_{surface.name.lower()}_right"] = right[shown]
         samples[f"near_{surface.name.lower()}_error"] = error[shown]
+        samples[f"near_{surface.name.lower()}_within_10_percent"] = error[shown] < np.log(1.1)
     return {name: float(values.mean()) for name, values in samples.items() if values.size}
 
 

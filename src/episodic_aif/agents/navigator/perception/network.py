@@ -20,7 +20,9 @@ from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food, Sig
 from episodic_aif.errors import UserError
 
 KIND, WEIGHTS = "perception network", "perception.npz"
-DEPTH_OUTPUTS = GUESSES + 4
+POINTERS = 2  # guesses at ln depth that each column learns to make
+DEPTH_OUTPUTS = GUESSES + POINTERS + 4
+FOOD_DOUBT = torch.tensor([[1.5], [0], [0], [0]])  # nats for no food, since training favours food (eq. 4)
 SMALLEST_SPREAD = 0.01
 DEPTH_RANGE = (0.01, 100.0)
 CHUNK = 16  # frames at a time, so that the work stays in the processor's cache
@@ -62,9 +64,9 @@ def _spread(output: Tensor) -> Tensor:
 
 
 def _log_depth(outputs: Tensor, guesses: Tensor, lift: Tensor) -> LogBelief:
-    """Eq. 2: [DEPTH_OUTPUTS, P], [GUESSES, P] and ln(height / EYE) [P]. One more guess is the constant 0."""
-    weights, (follows, correction, spread) = outputs[: GUESSES + 1].softmax(0), outputs[GUESSES + 1 :]
-    mean = (weights[:GUESSES] * guesses).sum(0) + follows.sigmoid() * lift + correction / 4
+    """Eq. 2: [DEPTH_OUTPUTS, P], guesses [K, P] and ln(height / EYE) [P]. One more guess is 0."""
+    weights, (follows, correction, spread) = outputs[:-3].softmax(0), outputs[-3:]
+    mean = (weights[:-1] * guesses).sum(0) + follows.sigmoid() * lift + correction / 4
     return LogBelief(mean, _spread(spread))
 
 
@@ -80,6 +82,7 @@ class Perception(nn.Module):
         self.height = nn.Linear(column, 2)
         self.scatter = nn.Linear(column, PATCHES * patch)
         self.neighbours = nn.Conv2d(patch, patch, 3, padding=1)
+        self.point = nn.Linear(patch, 2 * POINTERS)
         self.from_patch, self.from_cues = nn.Linear(patch, pixel, bias=False), nn.Linear(CUES, pixel)
         self.hidden = nn.Linear(pixel, pixel)
         self.answer = nn.Linear(pixel, len(Surface) + len(Food) + 2 * DEPTH_OUTPUTS)
@@ -93,16 +96,22 @@ class Perception(nn.Module):
         lift, height_spread = self.height(columns.mean(1)).T
         patches = (self.scatter(columns) + patches).unflatten(2, (PATCHES, -1)).permute(0, 3, 1, 2)
         patches = (self.neighbours(patches).relu_() + patches).permute(0, 2, 3, 1).flatten(0, 2)
+        # A pointer picks the patch of its column in which something stands, such as the foot of glass.
+        score, offset = self.point(patches).T.reshape(2, POINTERS, -1, PATCHES)  # each [POINTERS, N * C, R]
+        level = inputs[:, -CUES].view(-1, PATCHES)
+        pointed = (score.softmax(2) * (level + offset / 2)).sum(2)
 
         frame, row, column = torch.from_numpy(asked).T
         cues = torch.from_numpy(pixels.cues_at(frames, runs, focal, asked))
-        around = patches.index_select(0, (frame * PATCHES + column // PATCH) * PATCHES + row // PATCH)
+        strip = frame * PATCHES + column // PATCH
+        around = patches.index_select(0, strip * PATCHES + row // PATCH)
         hidden = self.from_cues(cues).addmm_(around, self.from_patch.weight.T).relu_()
         hidden = self.hidden(hidden).relu_()
         # Pixels go last, since torch is slow along a short last axis.
         outputs = torch.addmm(self.answer.bias[:, None], self.answer.weight, hidden.T)
         surface, food, *depths = outputs.split([len(Surface), len(Food), DEPTH_OUTPUTS, DEPTH_OUTPUTS])
-        guesses, lifts = cues[:, :GUESSES].T.contiguous(), lift.index_select(0, frame)
+        guesses = torch.cat([cues[:, :GUESSES].T, pointed.gather(1, strip.expand(POINTERS, -1))])
+        lifts = lift.index_select(0, frame)
         depth, food_depth = (_log_depth(each, guesses, lifts) for each in depths)
         return Belief(
             surface, food, depth, food_depth, LogBelief(lift + math.log(EYE), _spread(height_spread))
@@ -139,7 +148,7 @@ class Perception(nn.Module):
             (into.surface, surface.byte()),
             (into.confidence, confidence),
             (into.spread, belief.depth.spread),
-            (into.food, belief.food.max(0).indices.byte()),
+            (into.food, (belief.food + FOOD_DOUBT).max(0).indices.byte()),
             (into.food_depth, food_depth),
             (into.food_spread, belief.food_depth.spread),
         ):

@@ -81,7 +81,7 @@ def find_runs(frames: np.ndarray) -> np.ndarray:
 
 @compiled
 def cues_at(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """float32 [P, CUES] for int [P, 3] of frame, row and column. The first are guesses at ln depth (eq. 1)."""
+    """float32 [P, CUES] for int [P, 3] of frame, row and column. First come the guesses (eq. 1)."""
     cues = np.empty((len(pixels), CUES), np.float32)
     log_focal = np.log(focal)
     for p in range(len(pixels)):
@@ -109,7 +109,7 @@ def cues_at(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray, pixels: np.
 
 @compiled
 def cut_patches(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray) -> np.ndarray:
-    """float32 [N * columns * rows, PATCH_INPUTS]: colours and edges down two columns, and the middle's cues."""
+    """float32 [N * columns * rows, PATCH_INPUTS]: colours and edges of two columns, and cues."""
     patches = np.empty((len(frames) * PATCHES**2, PATCH_INPUTS), np.float32)
     middles = np.empty((len(patches), 3), np.int64)
     for p in range(len(patches)):

@@ -17,13 +17,13 @@ class NetworkSettings(Settings):
 
 
 class PerceptionSettings(Settings):
-    updates: int = Field(7_000, ge=1)
+    updates: int = Field(6_144, ge=1)
     """Gradient steps."""
     batch_size: int = Field(32, ge=1, le=1024)
     """Frames in a batch."""
     pixels: int = Field(256, ge=1, le=7056)
     """Pixels of each frame on which the loss is taken."""
-    learning_rate: float = Field(0.004, gt=0)
+    learning_rate: float = Field(0.005, gt=0)
     """The largest step size. It falls linearly to zero."""
     validation_frames: int = Field(1024, ge=1, le=16_384)
     """Views of generated arenas that nothing learns from."""

@@ -1,4 +1,4 @@
-"""Stage `train_navigator`: perception learns from generated arenas. Nothing else of the navigator is trained."""
+"""Stage `train_navigator`: perception learns from generated arenas. The rest is not trained."""
 
 from episodic_aif.agents.navigator.perception.learner import PerceptionLearner
 from episodic_aif.agents.navigator.perception.network import WEIGHTS

@@ -1,7 +1,8 @@
 """Frames of generated arenas in varied looks, with the simulator's answers for them."""
 
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,12 +12,13 @@ import numpy as np
 from episodic_aif.agents.navigator.perception.generator import Layout
 from episodic_aif.agents.navigator.perception.pixels import compiled
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight, as_sight
-from episodic_aif.arena.embedded import SURFACES, CrowdedArenaWarning, EmbeddedArenas
+from episodic_aif.arena.embedded import SURFACES, CrowdedArenaWarning, EmbeddedArenas, Surfaces
 from episodic_aif.arena.rule_sets import Rules, rule_set
 
-RULE_SHARES = {"2019": 0.5, "2020": 0.12, "current": 0.38}
+RULES_IN_TURN = ("2019", "current", "2019", "current", "2019", "2020", "2019", "current")
 ARENAS_PER_LOOK = 8
-LARGEST_SHIFT = 26  # of 255, in each channel of each kind of surface
+FLOOR = SURFACES.index("Floor")
+LARGEST_SHIFT = 22  # of 255, in each channel of each kind of surface
 LARGEST_GRAIN = 4.0  # the real player's surfaces are faintly textured
 
 
@@ -26,24 +28,21 @@ class Views(NamedTuple):
     truth: Sight
 
 
-def varied_rules(rng: np.random.Generator) -> Rules:
-    """One of the sets of rules. Half the time it has another floor, and other light."""
-    rules = rule_set(str(rng.choice(list(RULE_SHARES), p=list(RULE_SHARES.values()))))
-    if rng.random() < 0.5:
-        return rules
+def varied(rules: Rules, rng: np.random.Generator) -> Rules:
+    """The same rules with another floor and fence, in slightly other light."""
 
     def near(values: Any, by: float) -> Any:
         return tuple((np.array(values) + rng.uniform(-by, by, len(values))).tolist())
 
     look = rules.look
-    tile = np.clip(near(look.tile, rng.choice((20, 50, 90))) + rng.uniform(-30, 30, 1), 50, 205)
+    tile = np.clip(near(look.tile, rng.choice((10, 25, 70))) + rng.uniform(-30, 30, 1), 50, 205)
     look = replace(
         look,
         tile=tuple(tile.tolist()),
         joint=tuple(np.clip(near(tile * rng.uniform(0.4, 1.2), 20), 50, 205).tolist()),
-        tile_size=tuple(np.exp(rng.uniform(-1, 1) + rng.uniform(-0.4, 0.4, 2)).tolist()),
-        tile_tones=int(95 * rng.random() ** 1.5),
-        joint_width=look.joint_width * rng.uniform(0.3, 3),
+        tile_size=tuple(np.exp(rng.uniform(-0.8, 0.45) + rng.uniform(-0.24, 0.24, 2)).tolist()),
+        tile_tones=int(95 * rng.random()),
+        joint_width=look.joint_width * rng.uniform(0.1, 3),
         fence_lines=look.fence_lines * rng.uniform(0.3, 1.5),
         side_light=near(look.side_light, 0.04),
     )
@@ -51,22 +50,53 @@ def varied_rules(rng: np.random.Generator) -> Rules:
 
 
 @compiled
-def _repaint(
-    frames: np.ndarray, kinds: np.ndarray, shifts: np.ndarray, grain: np.ndarray, noise: np.ndarray
+def _paint(
+    frame: np.ndarray,
+    kinds: np.ndarray,  # [H, W], into SURFACES
+    depth: np.ndarray,  # [H, W]
+    shifts: np.ndarray,  # [kinds, 3]
+    grain: np.ndarray,  # [kinds], times
+    noise: np.ndarray,  # [H, W]
+    stripes: np.ndarray,  # [K, 3]: on the floor, each with its contrast and its frequency sideways and ahead
 ) -> None:
-    """Add shifts [N, kinds, 3], and noise [H, W] times grain [N, kinds]."""
-    for n in range(len(frames)):
-        for row in range(RESOLUTION):
-            for column in range(RESOLUTION):
-                kind = kinds[n, row, column]
-                speck = grain[n, kind] * noise[row, column] + 0.5
-                for k in range(3):
-                    value = frames[n, row, column, k] + shifts[n, kind, k] + speck
-                    frames[n, row, column, k] = min(max(value, 0.0), 255.0)
+    for row in range(RESOLUTION):
+        for column in range(RESOLUTION):
+            kind = kinds[row, column]
+            tone = grain[kind] * noise[row, column] + 0.5
+            for k in range(len(stripes) if kind == FLOOR else 0):
+                phase = depth[row, column] * (stripes[k, 1] * (2 * column / RESOLUTION - 1) + stripes[k, 2])
+                tone += stripes[k, 0] * ((math.floor(phase) & 1) - 0.5)
+            for k in range(3):
+                frame[row, column, k] = min(max(frame[row, column, k] + shifts[kind, k] + tone, 0.0), 255.0)
 
 
-def look_around(rng: np.random.Generator, rules: Rules, views: int, repaint: bool = True) -> Iterator[Views]:
-    """That many views of each of ARENAS_PER_LOOK new arenas."""
+def _repaint(frames: np.ndarray, solid: Surfaces, rng: np.random.Generator) -> None:
+    """Give some frames shifted colours, some a grain, and some a striped floor."""
+    noise = rng.uniform(-1, 1, frames.shape[1:3])
+    for frame, kinds, depth in zip(frames, solid.kind, solid.depth, strict=True):
+        shifted, grainy, striped = rng.random(3) < (0.4, 0.2, 0.1)
+        if shifted or grainy or striped:
+            shifts = shifted * rng.uniform(-LARGEST_SHIFT, LARGEST_SHIFT, (len(SURFACES), 3))
+            grain = grainy * rng.uniform(0, LARGEST_GRAIN, len(SURFACES))
+            stripes = rng.normal(0, (40, 0.7, 0.7), (2 * striped, 3))
+            _paint(frame, kinds, depth, shifts, grain, noise, stripes)
+
+
+def generate(rng: np.random.Generator, frames: int, per_arena: int, vary: bool) -> Iterator[Views]:
+    """At least that many frames, a few at a time: as the players show them, or with their looks varied."""
+    for turn in range(math.ceil(frames / (per_arena * ARENAS_PER_LOOK))):
+        rules = rule_set(RULES_IN_TURN[turn % len(RULES_IN_TURN)])
+        rules = varied(rules, rng) if vary and rng.random() < 0.45 else rules
+        yield from _look_around(rng, rules, per_arena, vary)
+
+
+def joined(parts: Iterable[Views]) -> Views:
+    frames, fields_of_view, truths = zip(*parts, strict=True)
+    truth = Sight(*map(np.concatenate, zip(*truths, strict=True)))
+    return Views(np.concatenate(frames), np.concatenate(fields_of_view), truth)
+
+
+def _look_around(rng: np.random.Generator, rules: Rules, views: int, repaint: bool) -> Iterator[Views]:
     layouts = [Layout(rng) for _ in range(ARENAS_PER_LOOK)]
     configs, seed = [layout.config() for layout in layouts], int(rng.integers(2**62))
     with closing(EmbeddedArenas(configs, seed=seed, resolution=RESOLUTION, rules=rules)) as arenas:
@@ -76,12 +106,7 @@ def look_around(rng: np.random.Generator, rules: Rules, views: int, repaint: boo
             observation = arenas.place(poses[:, :3], poses[:, 3])
             frames, truth = observation.frames, arenas.truth()
             if repaint:
-                shifted, grainy = rng.random((2, len(frames), 1)) < np.reshape((0.5, 0.25), (2, 1, 1))
-                shifts = (
-                    shifted[..., None] * rng.uniform(-1, 1, (len(frames), len(SURFACES), 3)) * LARGEST_SHIFT
-                )
-                grain = grainy * rng.uniform(0, LARGEST_GRAIN, (len(frames), len(SURFACES)))
-                _repaint(frames, truth.solid.kind, shifts, grain, rng.uniform(-1, 1, frames.shape[1:3]))
+                _repaint(frames, truth.solid, rng)
             yield Views(
                 frames, np.full(len(frames), rules.field_of_view), as_sight(truth, observation.position)
             )
