@@ -19,6 +19,9 @@ from episodic_aif.evaluation.report.paths import gallery
 from episodic_aif.evaluation.settings import SuiteSettings
 from episodic_aif.evaluation.shift import Shift, on_another_floor
 from episodic_aif.evaluation.suites import play_suite
+from episodic_aif.seeds import derive
+from episodic_aif.training.task_settings import TaskSettings
+from episodic_aif.training.tasks import play_task
 
 GAMBLER = """
 import numpy as np
@@ -105,6 +108,19 @@ def test_a_suite_played_by_steps_is_cut_into_episodes_that_add_up(tmp_path):
     assert (steps["step"][table["steps"].cumsum() - 1] == table["steps"] - 1).all()
     assert (table["green"] + table["red"]).max() == 1  # either ends an episode
     assert np.linalg.norm(np.diff(played.path(3), axis=0), axis=1).max() < 2  # no jump to the next start
+
+
+def test_a_gymnasium_task_is_cut_into_episodes_that_add_up_to_what_training_measures():
+    class Straight(Forwards):
+        def decide(self, frames, velocity, first):
+            return np.full(len(frames), 3)
+
+    task = TaskSettings(gymnasium_id="episodic_aif.arena:AnimalAI-v0", gymnasium_options={"max_steps": 100})
+    played = play_suite(Straight, SuiteSettings(arenas="random", steps=999), 0, task=task)
+    expected = play_task(Straight().decide, task, 999, derive(0, "evaluation", "arenas"))
+    assert played.totals() == pytest.approx(expected | {"episodes": len(played)})
+    assert played.table["steps"].max() == 100
+    assert play_suite(None, SuiteSettings(arenas="random", steps=10), 0, task=task).totals()["steps"] == 10
 
 
 def test_smaller_batches_meet_the_same_arenas(write, tmp_path):

@@ -15,6 +15,7 @@ from episodic_aif.evaluation.settings import SuiteSettings
 Arrays = dict[str, np.ndarray]
 
 COLUMNS = ("agent", "suite", "seed", "arena", "trial", "passed", "reward", "steps", *COLOURS, "category")
+_ABOUT = ("curve", "imagined_steps", "train_steps", "seconds")  # kept in result.json, beside the totals
 OBJECT = np.dtype(  # an episode's number, and the fields of a PlacedObject
     [
         ("episode", "i4"),
@@ -90,7 +91,7 @@ class Episodes:
             folder / "episodes.npz", "episode table", self.table | {"objects": self.objects}, compress=True
         )
         self.save_steps(folder)
-        about = {name: getattr(self, name) for name in ("curve", "imagined_steps", "train_steps", "seconds")}
+        about = {name: getattr(self, name) for name in _ABOUT}
         result = self.totals() | about | {"suite": self.suite.model_dump(mode="json")}
         storage.save_json(folder / "result.json", "suite's result", result)
 
@@ -105,11 +106,11 @@ class Episodes:
         recorded = steps and (folder / "steps.npz").exists()
         with storage.reading(folder / "result.json"):
             return cls(
-                table,
-                storage.load_arrays(folder / "steps.npz", "step table") if recorded else {},
-                table.pop("objects"),
-                *(result[name] for name in ("curve", "imagined_steps", "train_steps", "seconds")),
-                SuiteSettings.model_validate(result["suite"]),
+                objects=table.pop("objects"),
+                table=table,
+                steps=storage.load_arrays(folder / "steps.npz", "step table") if recorded else {},
+                suite=SuiteSettings.model_validate(result["suite"]),
+                **{name: result[name] for name in _ABOUT},
             )
 
 

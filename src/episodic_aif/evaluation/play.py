@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,9 +105,11 @@ class Game:
         return step
 
     def _episodes(self, curve: dict[str, list[float]]) -> Episodes:
-        recorded = (self._recorder.steps(), self._recorder.objects()) if self._recorder else ()
         imagined = self._agent.imagined_steps - self._imagined
-        return Episodes(self._tally.table(), *recorded, curve=curve, imagined_steps=imagined)
+        episodes = Episodes(self._tally.table(), curve=curve, imagined_steps=imagined)
+        if self._recorder:
+            return replace(episodes, steps=self._recorder.steps(), objects=self._recorder.objects())
+        return episodes
 
 
 def play_gymnasium(agent: DecidingAgent | None, settings: TaskSettings, steps: int, seed: int) -> Episodes:

@@ -52,9 +52,9 @@ def play_suite(
     With a `task` that names a Gymnasium environment, that is played in the arenas' place, and at random if
     there is no `load`.
     """
-    started = time.perf_counter()
     setup = _Setup(load, suite, seed, purpose, player, Recording(paths, beliefs))
     agent = setup.agent() if load else None
+    started = time.perf_counter()
     if task and task.gymnasium_id:
         played = play_gymnasium(
             cast(DecidingAgent | None, agent), task, suite.steps or STEPS, setup.seed_of("arenas")
@@ -151,7 +151,7 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
     rows = [entry for entry in entries for _ in range(trials)]
     size = PLAYERS_AT_ONCE if setup.player else math.gcd(agent.side_by_side, TRIALS_PER_SEED)
     batches = [_Batch(start, rows[start : start + size]) for start in range(0, len(rows), size)]
-    parts = []
+    parts: list[Episodes] = []
     with progress_bar(label, len(rows), "episode") as bar:
         if workers is map or agent.one_stream or setup.player or len(batches) == 1:
             for batch in batches:

@@ -1,1 +1,1 @@
-"""From a pipeline's outputs to scores, verdicts on the thesis's claims, figures and one page."""
+"""From scores, episodes and learning curves to tables, figures and pages."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from episodic_aif.evaluation.report.content import Number, Table
+from episodic_aif.evaluation.report.content import Cell, Number, Table
 
 _FORMULA = re.compile(
     r"'*[=+\-@\t\r]"
@@ -65,12 +65,13 @@ def table_csv(table: Table) -> str:
 def table_latex(table: Table) -> str:
     """A `tabular` to \\input. It needs the booktabs package."""
 
-    def cell(content: Number | str) -> str:
+    def cell(content: Cell) -> str:
         if isinstance(content, Number):
             return str(content).replace("%", r"\%").replace("-", "$-$")
         return content.translate(_LATEX)
 
-    header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.header, *table.rows))
+    cells: list[Sequence[Cell]] = [table.header, *table.rows]
+    header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in cells)
     columns = "l" + "r" * (len(table.header) - 1)
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*lines, r"\end{tabular}", ""])

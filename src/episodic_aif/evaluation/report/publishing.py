@@ -8,7 +8,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.report import record
 from episodic_aif.evaluation.report.content import Supplement
-from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.scores import Row, Scores
 from episodic_aif.evaluation.report.writing import report_files, write_files
 from episodic_aif.evaluation.settings import SuiteSettings
 
@@ -41,14 +41,13 @@ def publish(report: Path, results: Path) -> tuple[list[str], list[str]]:
 
 def write_results(folder: Path, scores: Scores, supplements: dict[str, Supplement]) -> list[Path]:
     """Small enough for git: the episodes are packed, and the page links to its figures."""
-    marked = [{**row, "commit": scores.entries[row["agent"]].origin.commit} for row in scores.rows]
+    marked: list[Row] = [{**row, "commit": scores.entries[row["agent"]].origin.commit} for row in scores.rows]
     scores = replace(
         scores, rows=marked, suites={name: _portable(each) for name, each in scores.suites.items()}
     )
-    files = report_files(scores, supplements, embed=False) | {
-        "scores.csv": scores.scores_csv("commit"),
-        record.PACKED_EPISODES: gzip.compress(scores.episodes_csv().encode(), mtime=0),
-    }
+    files = report_files(scores, supplements, embed=False)
+    files["scores.csv"] = scores.scores_csv("commit")
+    files[record.PACKED_EPISODES] = gzip.compress(scores.episodes_csv().encode(), mtime=0)
     write_files(folder, files)
     record.save(folder, scores, supplements)
     return [folder / name for name in files]

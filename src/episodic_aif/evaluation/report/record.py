@@ -1,7 +1,7 @@
 """run.json: what a report needs besides its three tables. With it, a report's folder can be read back."""
 
 import gzip
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from episodic_aif import storage
@@ -45,7 +45,7 @@ def load(folder: Path) -> tuple[Scores, dict[str, Supplement]]:
     with storage.reading(folder / NAME):
         record = _Record.model_validate(storage.load_json(folder / NAME, KIND))
     packed = folder / PACKED_EPISODES
-    episodes = [
+    episodes: list[Sequence] = [
         [row[name] for name in COLUMNS]
         for row in _rows(packed if packed.exists() else folder / "episodes.csv")
     ]

@@ -21,8 +21,8 @@ def suite_figure(scores: Scores, suite: str) -> Picture | None:
         axes.barh(row, interquartile_mean(values), color=colours[agent], height=0.7)
         if len(values) > 1:
             axes.scatter(values, [row] * len(values), 12, "white", edgecolors="k", lw=0.6, clip_on=False)
-        beside = {"xytext": (5, 0), "textcoords": "offset points", "va": "center", "size": 8.5}
-        axes.annotate(str(middle(by_seed, unit)), (max(0, *values), row), **beside)
+        label, end = str(middle(by_seed, unit)), (max(0, *values), row)
+        axes.annotate(label, end, (5, 0), textcoords="offset points", va="center", size=8.5)
     axes.set_yticks(range(len(agents)), agents)
     axes.invert_yaxis()
     axes.tick_params(axis="y", length=0, pad=6)
