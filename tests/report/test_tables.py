@@ -196,6 +196,7 @@ def test_publishing_replaces_the_agents_that_ran_and_carries_over_the_rest(tmp_p
         for row in rows_of(results / "scores.csv")
         if row["seed"] == "0"
     ]
+    assert not (results / "reward_curves.csv").exists()  # it held the peer as it was
     assert rows == [("ours", "0012345", "0.0"), ("peer", "new", "100.0")]
     assert rows_of(results / "tables/differences_random.csv")[0]["Reward, less the control's"] == "100.0"
     assert rows_of(results / "tables/learning_curves.csv")[1]["Mean lead over ours"] == "100.0"

@@ -34,8 +34,11 @@ def publish(report: Path, results: Path) -> tuple[list[str], list[str]]:
         if stale.suffix in (".png", ".svg", ".pdf", ".csv", ".tex"):
             stale.unlink()
     carried = [agent for agent in scores.entries if agent not in fresh]
-    if not carried:  # it has a column for each agent, and cannot be made again from the three tables
-        storage.write_text(results / "reward_curves.csv", (report / "reward_curves.csv").read_text("utf-8"))
+    running = results / "reward_curves.csv"  # it cannot be made again from the three tables
+    if not carried:
+        storage.write_text(running, (report / running.name).read_text("utf-8"))
+    elif running.exists() and set(fresh) & set(running.read_text("utf-8").partition("\n")[0].split(",")):
+        running.unlink()
     return fresh, carried
 
 
