@@ -49,14 +49,18 @@ class Soap(torch.optim.Optimizer):
     def _follow(
         self, state: dict[str, Any], side: str, gradient: Tensor, mean: Tensor, square: Tensor
     ) -> None:
-        """Track the covariance of the rows, and now and then carry Adam's moments into its eigenbasis."""
+        """Track the covariance of the rows, and now and then carry Adam's momentum into its eigenbasis."""
         if (size := len(gradient)) > LONGEST_SIDE:
             return
         covariance = state.setdefault(f"{side} covariance", torch.zeros(size, size))
         covariance.addmm_(gradient, gradient.T, beta=COVARIANCE_DECAY)
         if state["count"] % BASIS_EVERY == 0:
-            basis = torch.linalg.eigh(covariance + 1e-6 * covariance.trace() / size * torch.eye(size))[1]
-            change = basis.T @ state[side] if side in state else basis.T
-            mean.copy_(change @ mean)
-            square.copy_(change.square() @ square)
+            values, basis = torch.linalg.eigh(covariance + 1e-6 * covariance.trace() / size * torch.eye(size))
+            # Once rotated, the variances stay as they are, in the order of the eigenvalues. Rotating them
+            # too would leak those of strong directions into weak ones, and stall the weak.
+            if side in state:
+                mean.copy_(basis.T @ state[side] @ mean)
+            else:
+                mean.copy_(basis.T @ mean)
+                square.copy_(values.clamp(min=0)[:, None] / values.mean().clamp(min=1e-30) * square.mean(0))
             state[side] = basis
