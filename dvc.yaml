@@ -61,6 +61,12 @@ stages:
     - outputs/plan/train_dqn.json
     outs:
     - outputs/train_dqn
+  train_navigator:
+    cmd: eaif stage train_navigator
+    deps:
+    - outputs/plan/train_navigator.json
+    outs:
+    - outputs/train_navigator
   evaluate:
     cmd: eaif stage evaluate
     deps:
@@ -73,6 +79,7 @@ stages:
     - outputs/train_value
     - outputs/train_ppo
     - outputs/train_dqn
+    - outputs/train_navigator
     outs:
     - outputs/evaluate
     - outputs/agents
@@ -88,6 +95,7 @@ stages:
     - outputs/train_value
     - outputs/train_ppo
     - outputs/train_dqn
+    - outputs/train_navigator
     - outputs/evaluate
     outs:
     - outputs/report

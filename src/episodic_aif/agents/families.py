@@ -10,6 +10,7 @@ _NAMES = (
     "thesis",
     "value",
     "peers",
+    "navigator",
 )
 
 FAMILIES: dict[str, Family] = {name: import_module(f"{__package__}.{name}.family").FAMILY for name in _NAMES}

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from episodic_aif.settings import Settings
 
+CARD, CARD_KIND = "navigator.json", "navigator"  # beside the weights, it makes a folder an agent
+
 
 class NetworkSettings(Settings):
     patch_width: int = Field(32, ge=1, le=512)

@@ -1,7 +1,9 @@
 """Stage `train_navigator`: perception learns from generated arenas. The rest is not trained."""
 
+from episodic_aif import storage
 from episodic_aif.agents.navigator.perception.learner import PerceptionLearner
 from episodic_aif.agents.navigator.perception.network import WEIGHTS
+from episodic_aif.agents.navigator.perception.settings import CARD, CARD_KIND
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
 from episodic_aif.training.trainer import fit
@@ -14,4 +16,6 @@ def train_navigator(job: Job, journal: Journal) -> None:
     learner = PerceptionLearner(settings, derive(job.seed, "training", "perception"))
     fit(learner, journal, job.checkpoint, job.params.runtime.checkpoint_seconds, "cpu", job.name)
     learner.network.save(job.out / WEIGHTS)
-    job.save_record(settings.updates * settings.batch_size, history=learner.history)
+    frames = settings.updates * settings.batch_size
+    storage.save_json(job.out / CARD, CARD_KIND, {"train_steps": frames})
+    job.save_record(frames, history=learner.history)

@@ -1,0 +1,1 @@
+"""`tem-navigator`."""

@@ -1,0 +1,26 @@
+"""`tem-navigator`, as the store and the pipeline see it."""
+
+from pathlib import Path
+
+from episodic_aif.agents.family import Family, Recipe, Stage
+from episodic_aif.agents.navigator.perception.settings import CARD, PerceptionSettings
+from episodic_aif.agents.navigator.settings import MindSettings
+
+_ASSEMBLE = f"{__package__}.agent:assemble"
+
+FAMILY = Family(
+    sections={"train_navigator": PerceptionSettings(), "navigator": MindSettings()},
+    stages={"train_navigator": Stage(f"{__package__}.perception.stage:train_navigator", ("train_navigator",))},
+    agents={
+        "tem-navigator": Recipe("train_navigator", sections=("navigator",), assemble=_ASSEMBLE),
+        "navigator": Recipe(None, Path(__file__).parent / "pretrained", ("navigator",), _ASSEMBLE),
+    },
+    marker=CARD,
+    load=f"{__package__}.agent:load",
+    presets={
+        "navigator": {
+            "agents": {"tem-navigator": None, "follower": None},
+            "suites": {"maps": {"rules": "2019", "trials": 1}},
+        }
+    },
+)

@@ -1,0 +1,82 @@
+"""Eq. N5: a moment is kept if it surprises. The belief comes from the kept ones and the present, and no other."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from episodic_aif.agents.navigator import spheres
+from episodic_aif.agents.navigator.body import RADIUS, Eye
+from episodic_aif.agents.navigator.evidence import FACE, SIDE, TOP, read_frame, touch
+from episodic_aif.agents.navigator.perception.sight import Food, Sight
+from episodic_aif.agents.navigator.place import SUREST, Fence, blank_map, revise
+
+MEAL, BUMP = 20.0, 4.0  # their surprise
+SPOT, BEARINGS = 3, 24  # cells across a standpoint, and the directions told apart from it
+
+
+class Moment(NamedTuple):
+    eye: Eye
+    sight: Sight | None  # none in the dark, or between two glances
+    dark: bool
+    struck: tuple[float, float] | None
+    ate: bool
+
+
+class Impression(NamedTuple):
+    """A moment, read against what the memories predicted."""
+
+    moment: Moment
+    claims: np.ndarray  # [M, 5]
+    spheres: spheres.Spheres  # the belief, if it were kept
+    surprise: float
+
+
+class Memory:
+    """The kept moments are folded into one belief as they come, so that none is read twice."""
+
+    def __init__(self) -> None:
+        self.poses: list[Eye] = []
+        self.cells, self.fence, self.spheres = blank_map(), Fence(), spheres.no_spheres()
+        self.faced = np.zeros((SIDE // SPOT + 1, SIDE // SPOT + 1, BEARINGS), np.uint8)  # memories of each view
+
+    def pass_time(self) -> None:
+        spheres.advance(self.spheres.guesses, self.cells, np.ones(len(self.spheres.odds), int))
+
+    def read(self, moment: Moment) -> Impression:
+        eye, sight, believed = moment.eye, moment.sight, self.spheres
+        claims, surprise = [np.zeros((0, 5), np.float32)], 0.0
+        if moment.ate:
+            believed, surprise = _without_nearest(believed, eye), MEAL
+        if sight:
+            claims.append(read_frame(sight.surface, sight.depth, sight.spread, eye))
+            believed, news = spheres.observe(believed, sight, eye)
+            surprise += news + revise(self.cells, claims[-1], (0, 0), eye, False)
+        elif moment.dark:
+            believed, news = spheres.grope(believed, eye)
+            surprise += news
+        if moment.struck:
+            claims.append(touch(*moment.struck, eye.y + RADIUS, FACE, SUREST))
+            surprise += BUMP
+        return Impression(moment, np.concatenate(claims), spheres.without_ghosts(believed), surprise)
+
+    def keep(self, impression: Impression) -> None:
+        eye = impression.moment.eye
+        self.poses.append(eye)
+        self.spheres = impression.spheres
+        revise(self.cells, impression.claims, (0, 0), eye, True)
+        self.fence.see(impression.claims, eye)
+        if impression.moment.sight:
+            i, j = np.divmod(int(touch(eye.x, eye.z, 0, TOP, 0)[0, -1]), SIDE)
+            turns = np.arange(BEARINGS) * 2 * np.pi / BEARINGS - eye.yaw
+            half = np.arctan(len(impression.moment.sight.surface) / 2 / eye.focal)
+            faced = self.faced[i // SPOT, j // SPOT]
+            faced += (np.cos(turns) > np.cos(half)) & (faced < 9)
+
+
+def _without_nearest(believed: spheres.Spheres, eye: Eye) -> spheres.Spheres:
+    """A meal that leaves the episode going was a yellow sphere."""
+    guesses = spheres.likeliest(believed)
+    gaps = np.hypot(guesses[:, spheres.X] - eye.x, guesses[:, spheres.Z] - eye.z) - guesses[:, spheres.SIZE]
+    gaps = np.where(believed.colour == Food.YELLOW, gaps, np.inf)
+    eaten = (gaps < 3) & (gaps <= gaps.min(initial=np.inf) + 0.4)
+    return spheres.Spheres(*(part[~eaten] for part in believed))

@@ -1,0 +1,119 @@
+"""One episode in the navigator's head: feel, perceive, remember, choose a jump, and steer."""
+
+import math
+
+import numpy as np
+
+from episodic_aif.agents.navigator import spheres
+from episodic_aif.agents.navigator.body import FRICTION, GRAVITY, RADIUS, STEP, TICK, Body
+from episodic_aif.agents.navigator.evidence import CELL
+from episodic_aif.agents.navigator.free_energy import Jump, Wants, between, choose
+from episodic_aif.agents.navigator.memory import Impression, Memory, Moment
+from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight
+from episodic_aif.agents.navigator.settings import MindSettings
+from episodic_aif.agents.navigator.steering import ARRIVED, BACKWARD, FORWARD, locate, steer
+from episodic_aif.arena.rule_sets import Rules
+
+USUAL_TIME_COST = 1 / 250  # until a step's reward has shown it
+CRUISING = 0.6  # of its top speed
+
+
+class Mind:
+    def __init__(self, settings: MindSettings, rules: Rules, preference: np.ndarray) -> None:
+        self.settings, self.preference, self._food_restores = settings, preference, rules.health
+        self.body, self.memory = Body(rules, RESOLUTION), Memory()
+        thrust, drag, _ = self.body.motion
+        self._pace = CELL / (CRUISING * STEP * (thrust - FRICTION * GRAVITY * TICK) * drag / (1 - drag))
+        self.steps, self.action, self.kept = 0, 0, False
+        self.present: Impression
+        self.jump: Jump | None = None
+        self._time_cost, self._time_left = math.inf, 1.0
+        self._kept_at = self._planned_at = self._leg = 0
+
+    @property
+    def glances(self) -> bool:
+        """Whether the next step's frame is perceived."""
+        return self.steps % self.settings.glance_every == 0
+
+    @property
+    def planned(self) -> bool:
+        """Whether the latest step chose a jump."""
+        return self._planned_at == self.steps
+
+    def step(self, sight: Sight | None, velocity: np.ndarray, reward: float) -> int:
+        body = self.body
+        if self.steps:
+            body.feel(self.action, velocity)
+            self._count_time(reward)
+            self.memory.pass_time()
+        if sight:
+            body.judge_height(sight)
+        if self.settings.memory == "none" and self.glances:
+            self.memory = Memory()
+        present = self.memory.read(Moment(body.eye, sight, self.glances and not sight, body.struck, self.steps > 0 and reward > 0.1))
+        finished = bool(sight) and self._has_looked()
+        self.kept = self._keeps(present, finished)
+        if self.kept:
+            self.memory.keep(present)
+            self._kept_at = self.steps
+        self.present, self.steps = present, self.steps + 1
+        if not body.free:
+            self.action = FORWARD if self.steps % 4 < 2 else BACKWARD
+            return self.action
+        if self.kept or finished or not self.jump or self.steps - self._planned_at >= self.settings.plan_every:
+            self._plan()
+        self.action = self._steer()
+        return self.action
+
+    def _count_time(self, reward: float) -> None:
+        """The smallest loss in a step is the cost of time, and an episode lasts until that adds up to 1."""
+        if reward < 0:
+            self._time_cost = min(self._time_cost, -reward) if self.steps > 2 else math.inf
+        change = reward if self._food_restores else -min(self._time_cost, USUAL_TIME_COST)
+        self._time_left = min(self._time_left + change, 1.0)
+
+    @property
+    def _wants(self) -> Wants:
+        cost = self._time_cost if self._time_cost < 0.1 else USUAL_TIME_COST
+        return Wants(self.preference, max(cost, 1e-3), self._time_left / cost, self._pace)
+
+    def _has_looked(self) -> bool:
+        eye, jump = self.body.eye, self.jump
+        if jump is None or math.isnan(jump.gaze):
+            return False
+        there = math.hypot(jump.path[-1, 0] - eye.x, jump.path[-1, 1] - eye.z) < 2 * ARRIVED
+        return there and abs(between(eye.yaw, jump.gaze)) < 0.15
+
+    def _keeps(self, present: Impression, finished: bool) -> bool:
+        settings, since = self.settings, self.steps - self._kept_at
+        if settings.memory == "none":
+            return self.glances
+        if settings.memory == "even":
+            return self.glances and len(self.memory.poses) * settings.interval <= self.steps
+        # A look that showed nothing has also belied a prediction: that it would show something.
+        surprise = present.surprise + 0.3 * settings.threshold * finished
+        return surprise > settings.threshold * max(settings.decay ** (since - 1), 0.1) or not self.steps
+
+    def _plan(self) -> None:
+        self.jump = choose(self.memory, self.present, self._wants, self.settings, self.jump, self.kept)
+        self._planned_at, self._leg = self.steps, 0
+
+    def _steer(self) -> int:
+        assert self.jump
+        jump, eye, path = self.jump, self.body.eye, self.jump.path
+        if len(path) == 1:
+            path = np.vstack([path, path])
+        if math.isnan(jump.gaze) and self.present.moment.sight and len(self.present.spheres.odds):
+            coming = spheres.forecast(self.present.spheres, self.memory.cells, eye, self._pace / CELL)
+            places = spheres.likeliest(coming)[:, [spheres.X, spheres.Z]]  # the present frame refines the aim
+            away = math.hypot(path[-1, 0] - eye.x, path[-1, 1] - eye.z)
+            gaps = np.hypot(*(places - path[-1, :2]).T) + 99 * (self.preference[self.present.spheres.colour] <= 0)
+            if gaps.min() < 1 + 0.2 * away:
+                path[-1, :2] = places[gaps.argmin()]
+        self._leg = locate(path, self._leg, eye.x, eye.z)[0]
+        costs = self._wants.time_cost, self._pace / CELL
+        self.outlook = np.full(9, np.inf)
+        steer(
+            self.body.state, self.body.motion, eye.y - RADIUS, path, self._leg, jump.gaze, jump.corner, jump.cells, jump.near, costs, np.zeros((len(path) - 1, 2)), self.outlook
+        )
+        return int(self.outlook.argmin())

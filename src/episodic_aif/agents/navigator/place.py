@@ -1,0 +1,149 @@
+"""Eq. N3: the belief about the ground. Each cell holds one surface and height, and the weight behind them."""
+
+import math
+
+import numpy as np
+
+from episodic_aif.agents.navigator.body import Eye, kernel
+from episodic_aif.agents.navigator.evidence import (
+    CELL,
+    CLEAR,
+    FACE,
+    FENCE,
+    GLASS,
+    HEIGHT,
+    HIGH,
+    PUSHABLE,
+    SIDE,
+    SLOPE,
+    SURFACE,
+    UNSEEN,
+    WEIGHT,
+    WHERE,
+)
+from episodic_aif.arena.engine.vectors import inlined
+
+LOOKED = 4  # the map's last column: how closely the cell has been searched
+SUREST = 30.0  # the most weight that a cell gathers, so that a block which has moved is soon forgotten
+ARENA = 40.0
+ANGLES, OFFSETS = 60, 121  # of the square's possible sides: in a quarter turn, and in units of CELL
+
+
+def blank_map() -> np.ndarray:
+    """[SIDE, SIDE, 5]."""
+    cells = np.zeros((SIDE, SIDE, 5), np.float32)
+    cells[..., CLEAR] = HIGH
+    return cells
+
+
+@inlined
+def is_face(surface: float) -> bool:
+    return (1 << int(surface)) & (1 << FENCE | 1 << FACE | 1 << GLASS | 1 << PUSHABLE) != 0
+
+
+@inlined
+def _agrees(cell: np.ndarray, claim: np.ndarray) -> bool:
+    old, new, gap = cell[SURFACE], claim[SURFACE], claim[HEIGHT] - cell[HEIGHT]
+    if new == UNSEEN:  # a ray passed over
+        return claim[CLEAR] > cell[HEIGHT] - 0.25 and (old != FENCE or claim[CLEAR] > 5)
+    if old != new and max(old, new) >= PUSHABLE:
+        return False
+    if is_face(old) and is_face(new):
+        return True
+    return abs(gap) < (0.5 if (old == SLOPE) | (new == SLOPE) else 0.25) + 0.1 * cell[HEIGHT]
+
+
+@kernel
+def revise(cells: np.ndarray, claims: np.ndarray, low: tuple[int, int], eye: Eye, keep: bool) -> float:
+    """Weigh claims [M, 5] against the cells of a map whose corner is `low`, and return their surprise.
+
+    A claim that agrees adds its weight. One that does not takes it away, and wins the cell if none is left.
+    The map changes only if they are to be kept.
+    """
+    surprise = 0.0
+    for claim in claims:
+        i, j = int(claim[WHERE]) // SIDE - low[0], int(claim[WHERE]) % SIDE - low[1]
+        if not (0 <= i < cells.shape[0] and 0 <= j < cells.shape[1]):
+            continue
+        cell, weight = cells[i, j], claim[WEIGHT]
+        shows, known = claim[SURFACE] != UNSEEN, cell[SURFACE] != UNSEEN
+        agrees = known and _agrees(cell, claim)
+        searched = claim[CLEAR] < max(cell[HEIGHT], claim[HEIGHT]) + 0.7
+        if not keep:
+            # Each cell counts by how much of the view it fills: a face by its width, and ground by its area.
+            squared = ((i + low[0] - SIDE // 2) * CELL - eye.x) ** 2 + ((j + low[1] - SIDE // 2) * CELL - eye.z) ** 2
+            if (known and not agrees and weight > cell[WEIGHT]) or (is_face(claim[SURFACE]) and not known):
+                surprise += min(weight / 3, 1.0) / math.sqrt(squared + 1)
+            elif (shows and not known) or (searched and cell[LOOKED] == 0):
+                surprise += 0.003 + 0.6 / (squared + 1)
+            continue
+        cell[CLEAR] = min(cell[CLEAR], claim[CLEAR])
+        cell[LOOKED] += weight * searched
+        if agrees and shows:
+            share = weight / (weight + cell[WEIGHT])
+            if cell[HEIGHT] < HIGH:
+                cell[HEIGHT] += share * (min(claim[HEIGHT], cell[HEIGHT] + 5) - cell[HEIGHT])
+            cell[SURFACE] = claim[SURFACE] if share > 0.4 else cell[SURFACE]
+            cell[WEIGHT] = min(cell[WEIGHT] + weight, SUREST)
+        elif not agrees and weight >= cell[WEIGHT]:
+            cell[WEIGHT] = min(weight - cell[WEIGHT] / 2, SUREST) * shows
+            cell[HEIGHT], cell[SURFACE] = claim[HEIGHT], claim[SURFACE]
+        elif not agrees:
+            cell[WEIGHT] -= weight
+    return surprise
+
+
+class Fence:
+    """The square that bounds the unseen space. Each sighting of the fence votes for where its centre is."""
+
+    def __init__(self) -> None:
+        turns = np.arange(2 * ANGLES) * math.pi / (2 * ANGLES)
+        self._normals = np.stack([np.sin(turns), np.cos(turns)], 1)  # [2 ANGLES, 2]
+        self._votes = np.zeros((2 * ANGLES, OFFSETS))
+        self._seen = np.zeros((0, 2, 2))  # each point, and where it was seen from
+        self.axes = np.eye(2)  # its sides' normals
+        self.limits = np.array([[-ARENA, ARENA]] * 2)  # along each
+
+    def see(self, claims: np.ndarray, eye: Eye) -> None:
+        claims = claims[claims[:, SURFACE] == FENCE][::3]
+        if not len(claims):
+            return
+        points = (np.stack(np.divmod(claims[:, WHERE], SIDE), 1) - SIDE // 2) * CELL
+        self._seen = np.vstack([self._seen[-400:], np.stack([points, 0 * points + (eye.x, eye.z)], 1)])
+        _vote(self._votes, self._normals, points, np.sqrt(claims[:, WEIGHT]), eye)
+        peaks = self._votes.max(1)
+        sides = peaks.reshape(2, ANGLES).sum(0).argmax() + np.array([0, ANGLES])
+        sides = sides[np.argsort(-peaks[sides])]
+        self.axes = self._normals[sides]
+        along, own = np.moveaxis(self._seen @ self.axes.T, 1, 0)  # [P, 2] each
+        centres = along - np.copysign(ARENA / 2, along - own)
+        # A side is found only if it runs some way, and the second only among the points that the first leaves.
+        first = np.abs(centres[:, 0] - (self._votes[sides[0]].argmax() - OFFSETS // 2) * CELL) < 2.5
+        for axis, on_side in enumerate((first, ~first)):
+            centre = np.median(centres[on_side, axis]) if on_side.any() else 0.0
+            run = along[on_side & (np.abs(centres[:, axis] - centre) < 2), 1 - axis]
+            if len(run) > 2 and run.std() > 1.2:
+                self.limits[axis] = centre - ARENA / 2, centre + ARENA / 2
+            else:
+                self.limits[axis] = 0.8 * max(along[:, axis].max(), 0) - ARENA, 0.8 * min(along[:, axis].min(), 0) + ARENA
+
+    def window(self, eye: Eye) -> tuple[tuple[int, int], np.ndarray]:
+        """The first cell of the part of the map that holds the square, and which of its cells lie inside."""
+        own = self.axes @ (eye.x, eye.z)
+        low, high = np.minimum(self.limits[:, 0], own) - 0.3, np.maximum(self.limits[:, 1], own) + 0.3
+        corners = np.array([low, high, (low[0], high[1]), (high[0], low[1])]) @ self.axes / CELL + SIDE // 2
+        first = np.clip(corners.min(0) - 3, 0, SIDE - 8).astype(int)
+        x, z = ((np.arange(a, b) - SIDE // 2) * CELL for a, b in zip(first, np.minimum(corners.max(0) + 4, SIDE).astype(int), strict=True))
+        along = self.axes[:, 0, None, None] * x[:, None] + self.axes[:, 1, None, None] * z
+        return (int(first[0]), int(first[1])), ((along > low[:, None, None]) & (along < high[:, None, None])).all(0)
+
+
+@kernel
+def _vote(votes: np.ndarray, normals: np.ndarray, points: np.ndarray, weights: np.ndarray, eye: Eye) -> None:
+    for side in range(len(normals)):
+        own = normals[side, 0] * eye.x + normals[side, 1] * eye.z
+        for k in range(len(points)):
+            offset = normals[side, 0] * points[k, 0] + normals[side, 1] * points[k, 1]
+            centre = int((offset - math.copysign(ARENA / 2, offset - own)) / CELL + OFFSETS / 2)
+            for bin_ in range(max(centre - 2, 0), min(centre + 3, OFFSETS)):
+                votes[side, bin_] += weights[k] * (1 - abs(bin_ - centre) / 3)
