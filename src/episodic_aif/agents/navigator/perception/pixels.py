@@ -92,7 +92,7 @@ def cues_at(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray, pixels: np.
         next_foot = runs[n, FOOT, min(foot, LAST), column] + 1
         for k, half_rows in enumerate((2 * row + 1, 2 * foot, 2 * lowest, 2 * next_foot)):
             cues[p, k] = log_focal[n] + math.log(EYE) - _LOG[max(half_rows - RESOLUTION, 0)]
-        cues[p, 4] = log_focal[n] + math.log(FENCE_ABOVE_EYE) - _LOG[2 * max(HORIZON - top, 4)]
+        cues[p, 4] = log_focal[n] + math.log(FENCE_ABOVE_EYE) - _LOG[2 * max(HORIZON - top, 4)]  # type: ignore[operator]
         cues[p, 5] = log_focal[n] - _LOG[2 * (lowest - highest)]
         for k, half_rows in enumerate((2 * row + 1, 2 * top, 2 * foot, 2 * highest, 2 * lowest)):
             cues[p, 6 + k] = _BELOW_HORIZON[half_rows]
@@ -103,7 +103,7 @@ def cues_at(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray, pixels: np.
         cues[p, 17], cues[p, 18] = 3 * (log_focal[n] - 4), foot == RESOLUTION
         for k, line in enumerate((row, min(foot, LAST), max(top - 1, 0))):
             for channel in range(3):
-                cues[p, 19 + 3 * k + channel] = frames[n, line, column, channel] / 48 - 2.5
+                cues[p, 19 + 3 * k + channel] = frames[n, line, column, channel] / 48 - 2.5  # type: ignore[index]
     return cues
 
 

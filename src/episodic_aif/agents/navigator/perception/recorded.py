@@ -33,6 +33,6 @@ def read_recording(perception: Perception, image: Path) -> tuple[Reading, Readin
     def read(sight: Sight) -> Reading:
         food, surface = (np.bincount(labels[shown]).argmax() for labels in (sight.food, sight.surface))
         depth = sight.food_depth if food else sight.depth
-        return Reading((Food(food) if food else Surface(surface)).name, float(np.median(depth[shown])))
+        return Reading((Food(food) if food else Surface(surface)).name, float(np.median(depth[shown])))  # type: ignore[arg-type]
 
     return read(seen), read(truth)
