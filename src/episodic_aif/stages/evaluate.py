@@ -66,8 +66,12 @@ def _log(journal: Journal, suite: str, episodes: Episodes) -> None:
     prefix = "" if suite == "random" else re.sub(r"[^\w-]", "_", suite) + "_"
     totals, curve = episodes.totals(), episodes.curve
     for point, steps in enumerate(curve.get("steps", ())):
-        journal.log_metrics({prefix + name: curve[name][point] for name in curve if name != "steps"}, steps)
-    values = {name: totals[name] for name in ("reward", "pass_rate") if name in totals and name not in curve}
-    values["imagined_steps_per_step"] = episodes.imagined_steps / totals["steps"]
-    values["seconds"] = episodes.seconds
+        journal.log_metrics(
+            {prefix + name: curve[name][point] for name in curve if name != "steps"}, int(steps)
+        )
+    values = {
+        "imagined_steps_per_step": episodes.imagined_steps / totals["steps"],
+        "seconds": episodes.seconds,
+    }
+    values |= {name: totals[name] for name in {"reward", "pass_rate"} & totals.keys() - curve.keys()}
     journal.log_metrics({prefix + name: value for name, value in values.items()})

@@ -195,5 +195,7 @@ def _inside(project: Path) -> Iterator[None]:
         sys.path.remove(str(project))
         for name in set(sys.modules) - before:
             file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or PACKAGE)
-            if file.is_relative_to(project) and not any(map(file.is_relative_to, (PACKAGE, sys.prefix))):
+            if file.is_relative_to(project) and not any(
+                map(file.is_relative_to, (PACKAGE, Path(sys.prefix)))
+            ):
                 del sys.modules[name]

@@ -224,7 +224,8 @@ def _unknown(keys: Sequence[Any], value: Any) -> str:
         *sections, name = keys[-1].split(".")
         nested = "".join(f"{section}: {{" for section in sections) + f"{name}: {json.dumps(value)}"
         return f"dotted keys belong under `change` and `tune`; here, write `{nested}{'}' * len(sections)}`"
-    if entry := {"agents": AgentEntry, "suites": SuiteSettings}.get(keys[0]):
+    entries: dict[str, type[Settings]] = {"agents": AgentEntry, "suites": SuiteSettings}
+    if entry := entries.get(keys[0]):
         hint = f", or put {keys[-1]} under `change`" if entry is AgentEntry and keys[-1] in known else ""
         return f"no such setting; choose from {', '.join(entry.model_fields)}{hint}"
     near = difflib.get_close_matches(key, known, 1)
