@@ -50,13 +50,18 @@ class Navigator(Agent):
     ) -> np.ndarray:
         reward = senses["reward"]
         if frames.shape[1:3] != (RESOLUTION, RESOLUTION):
-            raise UserError(f"this agent sees {RESOLUTION}x{RESOLUTION} frames, not {frames.shape[1]}x{frames.shape[2]}")
+            raise UserError(
+                f"this agent sees {RESOLUTION}x{RESOLUTION} frames, not {frames.shape[1]}x{frames.shape[2]}"
+            )
         if reward.shape != first.shape or not (np.isfinite(velocity).all() and np.isfinite(reward).all()):
             raise UserError(f"velocity and reward [{len(first)}] must be finite")
         if len(frames) != len(self.minds) or first.all():
             self.minds, self._retired = [self._new_mind() for _ in frames], np.zeros(len(frames), bool)
         else:
-            self.minds = [self._new_mind() if new else mind for mind, new in zip(self.minds, first & ~self._retired, strict=True)]
+            self.minds = [
+                self._new_mind() if new else mind
+                for mind, new in zip(self.minds, first & ~self._retired, strict=True)
+            ]
 
         playing = np.flatnonzero(~self._retired).tolist()
         looking = [row for row in playing if self.minds[row].glances and frames[row].any()]

@@ -5,8 +5,9 @@ Heights are above the floor.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 
 from episodic_aif.agents.navigator.perception.sight import Sight, Surface
@@ -33,6 +34,12 @@ class Eye(NamedTuple):
     z: float
     yaw: float
     focal: float  # pixels
+
+
+@numba.extending.register_jitable
+def between(a: Any, b: Any) -> Any:
+    """The turn from yaw a to yaw b, the shorter way. Either may be an array."""
+    return b - a - 2 * np.pi * np.floor((b - a) / (2 * np.pi) + 0.5)
 
 
 @kernel

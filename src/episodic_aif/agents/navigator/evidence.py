@@ -19,7 +19,7 @@ FENCE, FLOOR, TOP, FACE, SLOPE, GLASS, PUSHABLE, DEATH, HEAT, SPHERE = map(int, 
 
 # A claim about a cell, and a cell of the map, are rows of these. CLEAR is the lowest that a ray passed over it.
 HEIGHT, SURFACE, WEIGHT, CLEAR, WHERE = range(5)
-FARTHEST = 52.0
+FARTHEST = 48.0
 SLICE = 0.25  # units of depth in a row of a slice
 FACE_WEIGHT = 3.0  # a thin wall fills little of its cell, so rays that miss it must count for less
 
@@ -35,8 +35,8 @@ def _precision(error: float) -> float:
 
 
 @inlined
-def _is_ground(surface: int) -> bool:
-    return (1 << surface) & (1 << FLOOR | 1 << TOP | 1 << SLOPE | 1 << DEATH | 1 << HEAT) != 0
+def is_ground(surface: int) -> bool:
+    return (1 << int(surface)) & (1 << FLOOR | 1 << TOP | 1 << SLOPE | 1 << DEATH | 1 << HEAT) != 0
 
 
 @compiled
@@ -60,13 +60,18 @@ def _read_column(
     while pixel >= 0 and surface[pixel] != UNSEEN:
         kind, slope, top = np.int64(surface[pixel]), (len(surface) / 2 - pixel - 0.5) / eye.focal, pixel
         distance, error = float(depth[pixel]), float(spread[pixel])
-        if _is_ground(kind):
+        if is_ground(kind):
             distance, height, on_plane = _ground(kind, distance, error, slope, eye.y)
             error *= 0.3 if on_plane else 1.0
-            joined = _is_ground(before_surface) and abs(height - before_height) < (0.9 if kind == SLOPE else 0.2)
+            joined = is_ground(before_surface) and abs(height - before_height) < (
+                0.9 if kind == SLOPE else 0.2
+            )
             footprint = distance / (abs(slope) * eye.focal + 0.5)  # of a pixel, along the ground
             joined = joined and 0 < distance - before < 2 * footprint + 0.5
             start = before if joined else distance - SLICE / 2
+            distance = (
+                min(distance, 1.35 * before + 1) if joined else distance
+            )  # the horizon's pixels are vague
             weight = _precision(distance * error + (distance - start) / 4)
             for row in range(int(max(start, 0) / SLICE + 0.5), min(int(distance / SLICE) + 1, len(rows))):
                 share = min(((row + 0.5) * SLICE - start) / (distance - start), 1.0) if joined else 1.0
@@ -79,11 +84,15 @@ def _read_column(
                 weight = 1 / (spread[top] ** 2 + 1e-4)
                 total, weights, top = total + weight * depth[top], weights + weight, top - 1
             distance, error, top = total / weights, math.sqrt((pixel - top) / weights), top + 1
-            if on_plane and _is_ground(before_surface) and before < distance * (1.05 + 2 * error):  # its foot shows
+            if (
+                on_plane and is_ground(before_surface) and before < distance * (1.05 + 2 * error)
+            ):  # its foot shows
                 beyond = (before_height - eye.y) / slope if slope < 0 else FARTHEST
                 if distance < beyond * (1.03 + 1.5 * error) and (kind != FENCE or before_height == 0):
                     distance = min(max(distance, before), beyond)
-                    for row in range(int(before / SLICE) + 1, min(int(distance * (1 - error) / SLICE), len(rows))):
+                    for row in range(
+                        int(before / SLICE) + 1, min(int(distance * (1 - 1.5 * error) / SLICE), len(rows))
+                    ):
                         rows[row, HEIGHT], rows[row, SURFACE] = before_height, before_surface
                         rows[row, WEIGHT] = _precision(distance * error + (distance - before) / 2)
             overhead = distance < 0.8 * reach and eye.y + slope * distance > eye.y + RADIUS
@@ -91,9 +100,11 @@ def _read_column(
                 height = eye.y + (len(surface) / 2 - top) / eye.focal * distance
                 faces[found, HEIGHT] = HIGH if kind == FENCE else height if top else max(height, eye.y + 1)
                 faces[found, SURFACE], faces[found, CLEAR] = kind, distance
-                faces[found, WEIGHT] = FACE_WEIGHT * _precision(distance * error) * min((pixel - top + 1) / 3, 1)
+                faces[found, WEIGHT] = (
+                    FACE_WEIGHT * _precision(distance * error) * min((pixel - top + 1) / 3, 1)
+                )
                 found += 1
-        surely = distance * (1 - error) - (0.0 if _is_ground(kind) else 0.3)
+        surely = distance * (1.2 if kind == FENCE else 1 - 1.5 * error) - (0.0 if is_ground(kind) else 0.3)
         while cleared < len(rows) and (cleared + 0.5) * SLICE < surely:
             rows[cleared, CLEAR] = eye.y + slope * (cleared + 0.5) * SLICE
             if rows[cleared, SURFACE] == UNSEEN:
@@ -143,9 +154,18 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
     for k in range(width):
         counts[k] = _read_column(surface[:, k], depth[:, k], spread[:, k], eye, slices[k], faces[k])
 
+    half = width / 2 / eye.focal
     for i in range(SIDE):
         x = (i - SIDE // 2) * CELL - eye.x
-        for j in range(SIDE):
+        low, high = -1e3, 1e3  # of z within the view, which three lines a x + b z <= c bound
+        for a, b, c in (
+            (sine, cosine, FARTHEST),
+            (cosine - half * sine, -sine - half * cosine, 0.0),
+            (-cosine - half * sine, sine - half * cosine, 0.0),
+        ):
+            limit = (c - a * x) / (b + math.copysign(1e-9, b))
+            low, high = (low, min(high, limit)) if math.copysign(1, b) > 0 else (max(low, limit), high)
+        for j in range(cell_of(eye.z + min(low, 1e3)), cell_of(eye.z + max(high, -1e3)) + 1):
             z = (j - SIDE // 2) * CELL - eye.z
             ahead, aside = x * sine + z * cosine, x * cosine - z * sine
             if ahead >= FARTHEST or abs(aside) * eye.focal >= ahead * (width / 2 - 0.01):
@@ -166,7 +186,10 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
             for point in range(points):
                 ahead = near + (far - near) * point / points + 0.05
                 aside = (k + 0.5 - point / points - width / 2) / eye.focal * ahead
-                i, j = cell_of(eye.x + ahead * sine + aside * cosine), cell_of(eye.z + ahead * cosine - aside * sine)
+                i, j = (
+                    cell_of(eye.x + ahead * sine + aside * cosine),
+                    cell_of(eye.z + ahead * cosine - aside * sine),
+                )
                 if count < len(claims):
                     count = _claim(claims, count, places, i * SIDE + j, face)
     return count

@@ -10,7 +10,9 @@ _ASSEMBLE = f"{__package__}.agent:assemble"
 
 FAMILY = Family(
     sections={"train_navigator": PerceptionSettings(), "navigator": MindSettings()},
-    stages={"train_navigator": Stage(f"{__package__}.perception.stage:train_navigator", ("train_navigator",))},
+    stages={
+        "train_navigator": Stage(f"{__package__}.perception.stage:train_navigator", ("train_navigator",))
+    },
     agents={
         "tem-navigator": Recipe("train_navigator", sections=("navigator",), assemble=_ASSEMBLE),
         "navigator": Recipe(None, Path(__file__).parent / "pretrained", ("navigator",), _ASSEMBLE),

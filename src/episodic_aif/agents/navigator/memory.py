@@ -5,13 +5,23 @@ from typing import NamedTuple
 import numpy as np
 
 from episodic_aif.agents.navigator import spheres
-from episodic_aif.agents.navigator.body import RADIUS, Eye
-from episodic_aif.agents.navigator.evidence import FACE, SIDE, TOP, read_frame, touch
-from episodic_aif.agents.navigator.perception.sight import Food, Sight
+from episodic_aif.agents.navigator.body import RADIUS, Eye, between
+from episodic_aif.agents.navigator.evidence import (
+    FACE,
+    FENCE,
+    SIDE,
+    SURFACE,
+    WEIGHT,
+    cell_of,
+    read_frame,
+    touch,
+)
+from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food, Sight
 from episodic_aif.agents.navigator.place import SUREST, Fence, blank_map, revise
 
 MEAL, BUMP = 20.0, 4.0  # their surprise
 SPOT, BEARINGS = 3, 24  # cells across a standpoint, and the directions told apart from it
+DIRECTIONS = np.arange(BEARINGS) * 2 * np.pi / BEARINGS
 
 
 class Moment(NamedTuple):
@@ -27,6 +37,7 @@ class Impression(NamedTuple):
 
     moment: Moment
     claims: np.ndarray  # [M, 5]
+    posts: np.ndarray  # the claims of the fence
     spheres: spheres.Spheres  # the belief, if it were kept
     surprise: float
 
@@ -37,18 +48,25 @@ class Memory:
     def __init__(self) -> None:
         self.poses: list[Eye] = []
         self.cells, self.fence, self.spheres = blank_map(), Fence(), spheres.no_spheres()
-        self.faced = np.zeros((SIDE // SPOT + 1, SIDE // SPOT + 1, BEARINGS), np.uint8)  # memories of each view
+        self.faced = np.zeros(
+            (SIDE // SPOT + 1, SIDE // SPOT + 1, BEARINGS), np.uint8
+        )  # memories of each view
 
-    def pass_time(self) -> None:
-        spheres.advance(self.spheres.guesses, self.cells, np.ones(len(self.spheres.odds), int))
+    def pass_time(self, eye: Eye) -> None:
+        if len(self.spheres.odds):
+            spheres.pass_step(self.spheres, self.cells, eye)
 
     def read(self, moment: Moment) -> Impression:
         eye, sight, believed = moment.eye, moment.sight, self.spheres
-        claims, surprise = [np.zeros((0, 5), np.float32)], 0.0
+        posts = np.zeros((0, 5), np.float32)
+        claims, surprise = [posts], 0.0
         if moment.ate:
             believed, surprise = _without_nearest(believed, eye), MEAL
         if sight:
-            claims.append(read_frame(sight.surface, sight.depth, sight.spread, eye))
+            read = read_frame(sight.surface, sight.depth, sight.spread, eye)
+            fence = read[:, SURFACE] == FENCE
+            posts = read[fence]  # a distant fence is too blurred for the map, but places the square
+            claims.append(read[~fence | (read[:, WEIGHT] > 3)])
             believed, news = spheres.observe(believed, sight, eye)
             surprise += news + revise(self.cells, claims[-1], (0, 0), eye, False)
         elif moment.dark:
@@ -57,20 +75,19 @@ class Memory:
         if moment.struck:
             claims.append(touch(*moment.struck, eye.y + RADIUS, FACE, SUREST))
             surprise += BUMP
-        return Impression(moment, np.concatenate(claims), spheres.without_ghosts(believed), surprise)
+        return Impression(moment, np.concatenate(claims), posts, believed, surprise)
 
     def keep(self, impression: Impression) -> None:
         eye = impression.moment.eye
         self.poses.append(eye)
-        self.spheres = impression.spheres
+        self.spheres = spheres.without_ghosts(impression.spheres)
         revise(self.cells, impression.claims, (0, 0), eye, True)
-        self.fence.see(impression.claims, eye)
+        self.fence.see(impression.posts, eye)
         if impression.moment.sight:
-            i, j = np.divmod(int(touch(eye.x, eye.z, 0, TOP, 0)[0, -1]), SIDE)
-            turns = np.arange(BEARINGS) * 2 * np.pi / BEARINGS - eye.yaw
-            half = np.arctan(len(impression.moment.sight.surface) / 2 / eye.focal)
-            faced = self.faced[i // SPOT, j // SPOT]
-            faced += (np.cos(turns) > np.cos(half)) & (faced < 9)
+            faced = self.faced[cell_of(eye.x) // SPOT, cell_of(eye.z) // SPOT]
+            faced += (np.abs(between(eye.yaw, DIRECTIONS)) < np.arctan(RESOLUTION / 2 / eye.focal)) & (
+                faced < 9
+            )
 
 
 def _without_nearest(believed: spheres.Spheres, eye: Eye) -> spheres.Spheres:

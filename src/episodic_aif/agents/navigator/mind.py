@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from episodic_aif.agents.navigator import spheres
-from episodic_aif.agents.navigator.body import FRICTION, GRAVITY, RADIUS, STEP, TICK, Body
+from episodic_aif.agents.navigator.body import FRICTION, GRAVITY, RADIUS, STEP, TICK, Body, between
 from episodic_aif.agents.navigator.evidence import CELL
-from episodic_aif.agents.navigator.free_energy import Jump, Wants, between, choose
+from episodic_aif.agents.navigator.free_energy import Jump, choose
+from episodic_aif.agents.navigator.jumps import Survey, Wants
 from episodic_aif.agents.navigator.memory import Impression, Memory, Moment
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight
 from episodic_aif.agents.navigator.settings import MindSettings
@@ -24,7 +25,7 @@ class Mind:
         self.body, self.memory = Body(rules, RESOLUTION), Memory()
         thrust, drag, _ = self.body.motion
         self._pace = CELL / (CRUISING * STEP * (thrust - FRICTION * GRAVITY * TICK) * drag / (1 - drag))
-        self.steps, self.action, self.kept = 0, 0, False
+        self.steps, self.action, self.kept, self._dark = 0, 0, False, False
         self.present: Impression
         self.jump: Jump | None = None
         self._time_cost, self._time_left = math.inf, 1.0
@@ -45,12 +46,15 @@ class Mind:
         if self.steps:
             body.feel(self.action, velocity)
             self._count_time(reward)
-            self.memory.pass_time()
+            self.memory.pass_time(body.eye)
+        self._dark = not sight if self.glances else self._dark
         if sight:
             body.judge_height(sight)
         if self.settings.memory == "none" and self.glances:
             self.memory = Memory()
-        present = self.memory.read(Moment(body.eye, sight, self.glances and not sight, body.struck, self.steps > 0 and reward > 0.1))
+        present = self.memory.read(
+            Moment(body.eye, sight, self._dark, body.struck, self.steps > 0 and reward > 0.1)
+        )
         finished = bool(sight) and self._has_looked()
         self.kept = self._keeps(present, finished)
         if self.kept:
@@ -60,9 +64,16 @@ class Mind:
         if not body.free:
             self.action = FORWARD if self.steps % 4 < 2 else BACKWARD
             return self.action
-        if self.kept or finished or not self.jump or self.steps - self._planned_at >= self.settings.plan_every:
-            self._plan()
-        self.action = self._steer()
+        waited = self.steps - self._planned_at
+        startled = self.kept and (waited > 4 or body.struck or present.surprise > self.settings.threshold)
+        if startled or finished or not self.jump or waited >= self.settings.plan_every:
+            begun = None if finished else self.jump
+            survey = Survey(
+                self.memory, present, self.kept, self._wants, begun.path if begun else np.zeros((0, 3))
+            )
+            self.jump = choose(survey, self._wants, self.settings, begun)
+            self._planned_at, self._leg = self.steps, 0
+        self.action = self._steer(self.jump)
         return self.action
 
     def _count_time(self, reward: float) -> None:
@@ -94,26 +105,25 @@ class Mind:
         surprise = present.surprise + 0.3 * settings.threshold * finished
         return surprise > settings.threshold * max(settings.decay ** (since - 1), 0.1) or not self.steps
 
-    def _plan(self) -> None:
-        self.jump = choose(self.memory, self.present, self._wants, self.settings, self.jump, self.kept)
-        self._planned_at, self._leg = self.steps, 0
-
-    def _steer(self) -> int:
-        assert self.jump
-        jump, eye, path = self.jump, self.body.eye, self.jump.path
-        if len(path) == 1:
-            path = np.vstack([path, path])
-        if math.isnan(jump.gaze) and self.present.moment.sight and len(self.present.spheres.odds):
-            coming = spheres.forecast(self.present.spheres, self.memory.cells, eye, self._pace / CELL)
+    def _steer(self, jump: Jump) -> int:
+        body, path, believed, steps_a_unit = self.body, jump.path, self.present.spheres, self._pace / CELL
+        if math.isnan(jump.gaze) and self.present.moment.sight and len(believed.odds):
+            coming = spheres.forecast(believed, self.memory.cells, body.eye, steps_a_unit)
             places = spheres.likeliest(coming)[:, [spheres.X, spheres.Z]]  # the present frame refines the aim
-            away = math.hypot(path[-1, 0] - eye.x, path[-1, 1] - eye.z)
-            gaps = np.hypot(*(places - path[-1, :2]).T) + 99 * (self.preference[self.present.spheres.colour] <= 0)
-            if gaps.min() < 1 + 0.2 * away:
+            gaps = np.where(
+                self.preference[believed.colour] > 0, np.hypot(*(places - path[-1, :2]).T), np.inf
+            )
+            if gaps.min() < 1 + 0.2 * math.dist(path[-1, :2], body.state[:2]):
                 path[-1, :2] = places[gaps.argmin()]
-        self._leg = locate(path, self._leg, eye.x, eye.z)[0]
-        costs = self._wants.time_cost, self._pace / CELL
-        self.outlook = np.full(9, np.inf)
+        self._leg = locate(path, self._leg, *body.state[:2])[0]
+        route, costs = (path, self._leg, jump.gaze, jump.terrain), (self._wants.time_cost, steps_a_unit)
         steer(
-            self.body.state, self.body.motion, eye.y - RADIUS, path, self._leg, jump.gaze, jump.corner, jump.cells, jump.near, costs, np.zeros((len(path) - 1, 2)), self.outlook
+            body.state,
+            body.motion,
+            body.height - RADIUS,
+            *route,
+            costs,
+            np.zeros((len(path) - 1, 2)),
+            totals := np.full(9, np.inf),
         )
-        return int(self.outlook.argmin())
+        return int(totals.argmin())

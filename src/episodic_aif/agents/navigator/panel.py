@@ -62,7 +62,10 @@ class MindPanel:
     def draw(self, step: int, width: int, height: int) -> Image.Image:
         thought, side = self._thoughts[min(step, len(self._thoughts) - 1)], height - FOOTER
         sine, cosine = math.sin(math.radians(self._start.yaw)), math.cos(math.radians(self._start.yaw))
-        turn, scale = np.array([[cosine, -sine], [sine, cosine]]), side / (self._span + 2)  # to the plan's axes
+        turn, scale = (
+            np.array([[cosine, -sine], [sine, cosine]]),
+            side / (self._span + 2),
+        )  # to the plan's axes
         left = (width - side) // 2
 
         def pixel(x: float, z: float) -> tuple[float, float]:
@@ -90,9 +93,14 @@ class MindPanel:
         draw.text((6, side + 10), "Believed map; grey is unseen.", INK, font, "lm")
         draw.text((width - 46, side + 10), f"{len(thought.memories)} memories", MEMORY, font, "rm")
         draw.text((width - 6, side + 10), "plan", PLAN, font, "rm")
-        draw.text((6, side + 28), f"G = {thought.terms.sum():+.2f}; lower is better", INK, lettering(12), "lm")
+        draw.text(
+            (6, side + 28), f"G = {thought.terms.sum():+.2f}; lower is better", INK, lettering(12), "lm"
+        )
         for index, (name, term) in enumerate(zip(TERMS, thought.terms, strict=True)):
             middle, bar = (index + 0.5) * column, 0.45 * column * math.tanh(term)
-            draw.rectangle((middle + min(bar, 0), side + 41, middle + max(bar, 0), side + 47), MEMORY if term > 0 else PLAN)
+            draw.rectangle(
+                (middle + min(bar, 0), side + 41, middle + max(bar, 0), side + 47),
+                MEMORY if term > 0 else PLAN,
+            )
             draw.multiline_text((middle, side + 63), f"{name}\n{term:+z.2f}", INK, font, "mm", 1, "center")
         return panel

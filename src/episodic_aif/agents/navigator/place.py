@@ -69,16 +69,18 @@ def revise(cells: np.ndarray, claims: np.ndarray, low: tuple[int, int], eye: Eye
         shows, known = claim[SURFACE] != UNSEEN, cell[SURFACE] != UNSEEN
         agrees = known and _agrees(cell, claim)
         searched = claim[CLEAR] < max(cell[HEIGHT], claim[HEIGHT]) + 0.7
+        squared = ((i + low[0] - SIDE // 2) * CELL - eye.x) ** 2 + (
+            (j + low[1] - SIDE // 2) * CELL - eye.z
+        ) ** 2
         if not keep:
             # Each cell counts by how much of the view it fills: a face by its width, and ground by its area.
-            squared = ((i + low[0] - SIDE // 2) * CELL - eye.x) ** 2 + ((j + low[1] - SIDE // 2) * CELL - eye.z) ** 2
             if (known and not agrees and weight > cell[WEIGHT]) or (is_face(claim[SURFACE]) and not known):
                 surprise += min(weight / 3, 1.0) / math.sqrt(squared + 1)
             elif (shows and not known) or (searched and cell[LOOKED] == 0):
                 surprise += 0.003 + 0.6 / (squared + 1)
             continue
         cell[CLEAR] = min(cell[CLEAR], claim[CLEAR])
-        cell[LOOKED] += weight * searched
+        cell[LOOKED] += searched * 300 / (squared + 20)
         if agrees and shows:
             share = weight / (weight + cell[WEIGHT])
             if cell[HEIGHT] < HIGH:
@@ -100,42 +102,60 @@ class Fence:
         turns = np.arange(2 * ANGLES) * math.pi / (2 * ANGLES)
         self._normals = np.stack([np.sin(turns), np.cos(turns)], 1)  # [2 ANGLES, 2]
         self._votes = np.zeros((2 * ANGLES, OFFSETS))
-        self._seen = np.zeros((0, 2, 2))  # each point, and where it was seen from
+        self._seen = np.zeros((0, 5))  # each point, the ray to it, and its weight
         self.axes = np.eye(2)  # its sides' normals
         self.limits = np.array([[-ARENA, ARENA]] * 2)  # along each
 
     def see(self, claims: np.ndarray, eye: Eye) -> None:
-        claims = claims[claims[:, SURFACE] == FENCE][::3]
-        if not len(claims):
+        if not len(claims := claims[::3]):
             return
-        points = (np.stack(np.divmod(claims[:, WHERE], SIDE), 1) - SIDE // 2) * CELL
-        self._seen = np.vstack([self._seen[-400:], np.stack([points, 0 * points + (eye.x, eye.z)], 1)])
-        _vote(self._votes, self._normals, points, np.sqrt(claims[:, WEIGHT]), eye)
+        points, weights = (
+            (np.stack(np.divmod(claims[:, WHERE], SIDE), 1) - SIDE // 2) * CELL,
+            claims[:, WEIGHT],
+        )
+        _vote(self._votes, self._normals, points, np.sqrt(weights), eye)
+        self._seen = np.vstack(
+            [self._seen[-600:], np.column_stack([points, points - (eye.x, eye.z), weights])]
+        )
         peaks = self._votes.max(1)
         sides = peaks.reshape(2, ANGLES).sum(0).argmax() + np.array([0, ANGLES])
         sides = sides[np.argsort(-peaks[sides])]
-        self.axes = self._normals[sides]
-        along, own = np.moveaxis(self._seen @ self.axes.T, 1, 0)  # [P, 2] each
-        centres = along - np.copysign(ARENA / 2, along - own)
+        self.axes, weights = self._normals[sides], self._seen[:, 4]
+        along, rays = self._seen[:, :2] @ self.axes.T, self._seen[:, 2:4] @ self.axes.T  # [P, 2] each
+        centres, slack = along - np.copysign(ARENA / 2, rays), 1.5 + 0.12 * np.abs(rays)
         # A side is found only if it runs some way, and the second only among the points that the first leaves.
-        first = np.abs(centres[:, 0] - (self._votes[sides[0]].argmax() - OFFSETS // 2) * CELL) < 2.5
-        for axis, on_side in enumerate((first, ~first)):
-            centre = np.median(centres[on_side, axis]) if on_side.any() else 0.0
-            run = along[on_side & (np.abs(centres[:, axis] - centre) < 2), 1 - axis]
-            if len(run) > 2 and run.std() > 1.2:
+        guess, left = (self._votes[sides[0]].argmax() - OFFSETS // 2) * CELL, np.ones(len(along), bool)
+        for axis in range(2):
+            on_side = left & (np.abs(centres[:, axis] - guess) < slack[:, axis])
+            if on_side.sum() > 3 and along[on_side, 1 - axis].std() > 1.5:
+                centre = np.average(centres[on_side, axis], weights=weights[on_side])
                 self.limits[axis] = centre - ARENA / 2, centre + ARENA / 2
             else:
-                self.limits[axis] = 0.8 * max(along[:, axis].max(), 0) - ARENA, 0.8 * min(along[:, axis].min(), 0) + ARENA
+                self.limits[axis] = (
+                    0.7 * max(along[:, axis].max(), 0) - ARENA,
+                    0.7 * min(along[:, axis].min(), 0) + ARENA,
+                )
+            left &= ~on_side
+            guess = np.median(centres[left, 1]) if left.any() else 0.0
 
     def window(self, eye: Eye) -> tuple[tuple[int, int], np.ndarray]:
-        """The first cell of the part of the map that holds the square, and which of its cells lie inside."""
+        """The first cell of the part of the map that holds the square, and how far outside each cell is."""
         own = self.axes @ (eye.x, eye.z)
-        low, high = np.minimum(self.limits[:, 0], own) - 0.3, np.maximum(self.limits[:, 1], own) + 0.3
+        low, high = np.minimum(self.limits[:, 0], own - 0.5), np.maximum(self.limits[:, 1], own + 0.5)
         corners = np.array([low, high, (low[0], high[1]), (high[0], low[1])]) @ self.axes / CELL + SIDE // 2
-        first = np.clip(corners.min(0) - 3, 0, SIDE - 8).astype(int)
-        x, z = ((np.arange(a, b) - SIDE // 2) * CELL for a, b in zip(first, np.minimum(corners.max(0) + 4, SIDE).astype(int), strict=True))
-        along = self.axes[:, 0, None, None] * x[:, None] + self.axes[:, 1, None, None] * z
-        return (int(first[0]), int(first[1])), ((along > low[:, None, None]) & (along < high[:, None, None])).all(0)
+        first, stop = (np.clip(end, 0, SIDE).astype(int) for end in (corners.min(0) - 7, corners.max(0) + 8))
+        x, z = (
+            (np.arange(a, b, dtype=np.float32) - SIDE // 2) * CELL for a, b in zip(first, stop, strict=True)
+        )
+        beyond = [
+            np.abs((a * x - middle)[:, None] + b * z) - half
+            for (a, b), middle, half in zip(
+                self.axes.tolist(), ((low + high) / 2).tolist(), ((high - low) / 2).tolist(), strict=True
+            )
+        ]
+        outside = np.maximum(*beyond)
+        outside[[0, -1]] = outside[:, [0, -1]] = HIGH  # so that no search runs off the window
+        return (int(first[0]), int(first[1])), outside
 
 
 @kernel

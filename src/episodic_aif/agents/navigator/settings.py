@@ -10,7 +10,7 @@ from episodic_aif.settings import Settings
 class MindSettings(Settings):
     memory: Literal["surprise", "even", "none"] = "surprise"
     """Which moments are kept: those that surprise it, one in every `interval` steps, or none."""
-    threshold: float = Field(12.0, gt=0)
+    threshold: float = Field(10.0, gt=0)
     """Surprise above which a moment is kept, straight after another."""
     decay: float = Field(0.75, gt=0, le=1)
     """The threshold is multiplied by this at each step without a memory, down to a tenth of itself."""

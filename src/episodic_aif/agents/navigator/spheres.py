@@ -21,14 +21,25 @@ from episodic_aif.agents.navigator.evidence import (
     cell_of,
 )
 from episodic_aif.agents.navigator.perception.sight import Sight
+from episodic_aif.agents.navigator.sightings import (
+    ALOFT,
+    BEARING,
+    COLOUR,
+    DEPTH,
+    ELEVATION,
+    GIRTH,
+    MOST_SPHERES,
+    WHOLE,
+    sightings,
+)
 from episodic_aif.arena.engine.vectors import compiled, inlined
 
 X, Y, Z, SIZE, VX, VY, VZ, SHARE, SHOWS = range(9)  # of a guess; SIZE is its radius, and SHOWS is scratch
 STILL, ROLLING, FALLING = range(3)
-GUESSES, MOST_SPHERES = 24, 64
-BEARING, ELEVATION, GIRTH, DEPTH = range(4)  # of a sighting; the last two are logarithms
+GUESSES = 24
 MISSED, BOUNCE = 0.12, 0.6  # the chance of overlooking a sphere in plain view, and the speed kept off a wall
 UNRELATED = 32.0  # a sighting with this squared misfit is of another sphere
+PRIOR_ALOFT = (0.2, 0.2, 0.6)
 PRIOR, CHANGE = (0.88, 0.06, 0.06), (0.05, 0.003, 0.003)  # of each hypothesis at first, and later
 
 # Fixed draws with exactly zero mean and unit covariance, so that the agent needs no random numbers.
@@ -82,52 +93,15 @@ def _move(guess: np.ndarray, cells: np.ndarray, motion: int, luck: float) -> Non
         guess[VX], guess[VZ] = guess[VX] * kept, guess[VZ] * kept
 
 
-def sightings(food: np.ndarray, depth: np.ndarray, spread: np.ndarray, focal: float) -> np.ndarray:
-    """Pixels [H, W] -> for each patch of one colour: its four measures, their errors, and the colour, [B, 3, 4]."""
-    found = np.zeros((MOST_SPHERES, 3, 4))
-    return found[: _sightings(food.copy(), depth, spread, focal, found, np.empty(food.size, int))]
-
-
-@kernel
-def _sightings(left: np.ndarray, depth: np.ndarray, spread: np.ndarray, focal: float, found: np.ndarray, stack: np.ndarray) -> int:
-    side, count = len(left), 0
-    for start in range(side * side):
-        colour = left[start // side, start % side]
-        if colour == 0 or count == len(found):
-            continue
-        stack[0], size, area, left[start // side, start % side] = start, 1, 0, 0
-        top, bottom, first, last, base, distance, error = side, -1, side, -1, 0, 0.0, 0.0
-        while size:
-            size -= 1
-            row, column = stack[size] // side, stack[size] % side
-            base = 1 if row > bottom else base + (row == bottom)
-            top, bottom, first, last = min(top, row), max(bottom, row), min(first, column), max(last, column)
-            area, distance, error = area + 1, distance + math.log(depth[row, column]), error + spread[row, column]
-            for r, c in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
-                if 0 <= r < side and 0 <= c < side and left[r, c] == colour and 0.75 < depth[r, c] / depth[row, column] < 1.33:
-                    stack[size], size, left[r, c] = r * side + c, size + 1, 0
-        low, high = math.atan((first - side / 2) / focal), math.atan((last + 1 - side / 2) / focal)
-        bearing = (low + high) / 2
-        wide, tall = (high - low) * focal / math.cos(bearing), bottom + 1.0 - top
-        cut_aside, cut_above = first == 0 or last == side - 1, top == 0 or bottom == side - 1
-        whole = not (cut_aside or cut_above) and abs(wide - tall) < 1.1 + 0.15 * wide
-        if whole:
-            across = 2 * math.sqrt(area / math.pi * math.cos(bearing))
-        else:  # with a flat foot it is half hidden, and without one it is several in a row
-            across = max(wide, tall) if base > 0.6 * wide or cut_above or tall > wide else tall
-        slip = 0.0 if whole else 0.5 * abs(wide - tall) + 0.25 * across * (cut_aside or cut_above)
-        if cut_aside and wide < tall:  # the rest of it lies outside the frame
-            bearing += math.copysign((tall - wide) / 2 / focal, bearing)
-        middle = bottom + 1 - across / 2 if top == 0 and bottom < side - 1 else top + (tall if whole else across) / 2
-        measures, errors = found[count, 0], found[count, 1]
-        measures[BEARING], errors[BEARING] = bearing, (0.5 + 0.03 * across + slip) / focal
-        measures[ELEVATION] = math.atan((side / 2 - middle) / focal * math.cos(bearing))
-        errors[ELEVATION] = (0.45 + 0.03 * across + slip / 2) / focal
-        measures[GIRTH] = math.log(math.atan(across / 2 / focal * math.cos(bearing)))
-        errors[GIRTH] = 0.03 + (0.4 + slip) / across
-        measures[DEPTH], errors[DEPTH] = distance / area, 0.03 + 1.5 * error / area + 0.1 * (not whole)
-        found[count, 2, 0], found[count, 2, 1], count = colour, whole, count + 1
-    return count
+def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye) -> None:
+    """Belief fades in a sphere that was only glimpsed, or that stays at hand and is never touched."""
+    guesses, odds = spheres.guesses, spheres.odds
+    advance(guesses, cells, np.ones(len(odds), int))
+    gap = (
+        np.hypot(guesses[:, STILL, 0, X] - eye.x, guesses[:, STILL, 0, Z] - eye.z)
+        - guesses[:, STILL, 0, SIZE]
+    )
+    odds *= np.where(gap < 2, 0.96, np.where(odds < 2.5, 0.985, 1))
 
 
 @compiled
@@ -140,7 +114,11 @@ def _measure(guess: np.ndarray, eye: Eye, which: int) -> float:
         return math.log(math.asin(min(guess[SIZE] / (math.sqrt(x * x + y * y + z * z) + 1e-6), 0.95)))
     sine, cosine = math.sin(eye.yaw), math.cos(eye.yaw)
     ahead = x * sine + z * cosine
-    return math.atan2(x * cosine - z * sine, ahead) if which == BEARING else math.log(max(ahead - 0.7 * guess[SIZE], 0.1))
+    return (
+        math.atan2(x * cosine - z * sine, ahead)
+        if which == BEARING
+        else math.log(max(ahead - 0.7 * guess[SIZE], 0.1))
+    )
 
 
 @compiled
@@ -154,6 +132,8 @@ def _assimilate(ensemble: np.ndarray, sighting: np.ndarray, eye: Eye, keep: bool
             mean, square = mean + expected[k] / GUESSES, square + expected[k] ** 2 / GUESSES
         variance = max(square - mean**2, 1e-10)
         error = sighting[0, which] - mean
+        if which >= GIRTH:  # these two are now and then far out
+            noise = max(noise, error**2 / (4 if which == DEPTH else 9) - variance)
         misfit += error**2 / (variance + noise)
         log_likelihood -= (error**2 / (variance + noise) + math.log(1 + variance / noise)) / 2
         if misfit > 40 and not keep:
@@ -179,7 +159,7 @@ def _branch(sphere: np.ndarray, source: int, motion: int, share: float) -> None:
             guess[column] = sphere[source, k, column]
         for speed, column in ((VX, 4), (VZ, 5)):
             guess[speed] = (guess[speed] + pace * NOISE[k, column]) * (motion != STILL)
-        guess[VY], guess[SHARE] = 1.5 * NOISE[k, 6] * (motion == FALLING), share / GUESSES
+        guess[VY], guess[SHARE] = 1.0 * NOISE[k, 6] * (motion == FALLING), share / GUESSES
 
 
 @inlined
@@ -195,10 +175,13 @@ def _begin(sphere: np.ndarray, sighting: np.ndarray, eye: Eye) -> None:
         girth = math.sin(min(math.exp(girth), 1.0))
         reach = math.exp(depth) / max(math.cos(bearing) * math.cos(elevation) - 0.7 * girth, 0.2)
         guess, level = sphere[STILL, k], reach * math.cos(elevation)
-        guess[X], guess[Z] = eye.x + level * math.sin(eye.yaw + bearing), eye.z + level * math.cos(eye.yaw + bearing)
+        guess[X], guess[Z] = (
+            eye.x + level * math.sin(eye.yaw + bearing),
+            eye.z + level * math.cos(eye.yaw + bearing),
+        )
         guess[Y], guess[SIZE] = eye.y + reach * math.sin(elevation), min(max(reach * girth, 0.2), 2.6)
     for motion in range(3):
-        _branch(sphere, np.int64(STILL), motion, PRIOR[motion])
+        _branch(sphere, np.int64(STILL), motion, (PRIOR_ALOFT if sighting[2, ALOFT] else PRIOR)[motion])
 
 
 @inlined
@@ -227,11 +210,18 @@ def _confirm(sphere: np.ndarray, sighting: np.ndarray, eye: Eye, weights: np.nda
         ensemble, turn = sphere[motion], int(abs(sighting[0, BEARING]) * 1e4)
         for k in range(GUESSES):  # the model's own error
             for axis in range(3):
-                ensemble[k, X + axis] += (0.04 if motion == STILL else 0.1) * NOISE[(k + turn) % GUESSES, 7 + axis]
+                ensemble[k, X + axis] += (0.04 if motion == STILL else 0.1) * NOISE[
+                    (k + turn) % GUESSES, 7 + axis
+                ]
             for axis in range(2):
                 ensemble[k, VX + 2 * axis] += 0.3 * NOISE[(k + turn) % GUESSES, 10 + axis] * (motion != STILL)
-        trust = 0.8 if sighting[2, 1] else 0.3  # a partly hidden sphere seems to move as its cover does
-        weights[motion] = _share(ensemble) * math.exp(trust * _assimilate(ensemble, sighting, eye, np.bool_(True))[1]) + 1e-200
+        trust = 0.8 if sighting[2, WHOLE] else 0.3  # a partly hidden sphere seems to move as its cover does
+        weights[motion] = (
+            _share(ensemble)
+            * math.exp(trust * _assimilate(ensemble, sighting, eye, np.bool_(True))[1])
+            * (0.3 if sighting[2, ALOFT] and motion == STILL else 1)
+            + 1e-200
+        )
         best, total = motion if weights[motion] > weights[best] else best, total + weights[motion]
     for motion in range(3):
         moved += abs(weights[motion] / total - _share(sphere[motion]))
@@ -243,7 +233,9 @@ def _confirm(sphere: np.ndarray, sighting: np.ndarray, eye: Eye, weights: np.nda
 
 
 @kernel
-def _overlook(guesses: np.ndarray, colour: int, food: np.ndarray, surface: np.ndarray, depth: np.ndarray, eye: Eye) -> float:
+def _overlook(
+    guesses: np.ndarray, colour: int, food: np.ndarray, surface: np.ndarray, depth: np.ndarray, eye: Eye
+) -> float:
     """Weigh down the guesses that should have shown, or been touched. Returns the weight that is left."""
     side, left = len(food), 0.0
     sine, cosine = math.sin(eye.yaw), math.cos(eye.yaw)
@@ -259,9 +251,13 @@ def _overlook(guesses: np.ndarray, colour: int, food: np.ndarray, surface: np.nd
             shown = False
             for k in range(9):
                 shown |= food[r - 1 + k // 3, c - 1 + k % 3] == colour
-            if not shown:
+            if shown:  # another sphere explains those pixels, and may be this one counted twice
+                guess[SHARE] *= 0.75
+            else:
                 tiny = guess[SIZE] * eye.focal < 0.8 * ahead
-                guess[SHARE] *= (0.7 if surface[r, c] == GLASS else 1.0) if hidden else 0.6 if tiny else MISSED
+                guess[SHARE] *= (
+                    (0.7 if surface[r, c] == GLASS else 1.0) if hidden else 0.6 if tiny else MISSED
+                )
         left += guess[SHARE]
     for guess in guesses:
         guess[SHARE] /= left
@@ -270,30 +266,47 @@ def _overlook(guesses: np.ndarray, colour: int, food: np.ndarray, surface: np.nd
 
 def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     """The belief after a sight, and its surprise."""
-    found = sightings(sight.food, sight.food_depth, sight.food_spread, eye.focal)
+    found = sightings(sight, eye.focal)
     guesses, colour, odds = (part.copy() for part in before)
-    misfits = np.where(colour[:, None] == found[:, 2, 0], UNRELATED, np.inf)
+    misfits = np.where(colour[:, None] == found[:, 2, COLOUR], UNRELATED, np.inf)
     _compare(guesses, found, eye, misfits)
     unseen, unexplained, surprise = set(range(len(odds))), set(range(len(found))), 0.0
     while misfits.size and misfits.min() < UNRELATED:
         k, b = divmod(int(misfits.argmin()), len(found))
         surprise += min(misfits[k, b], 12.0) / 6 + 3 * _confirm(guesses[k], found[b], eye, np.empty(3))
-        odds[k], misfits[k], misfits[:, b] = min(odds[k] * 4, 30), np.inf, np.inf
+        odds[k], misfits[k], misfits[:, b] = (
+            min(odds[k] * 4, 30) if found[b, 2, WHOLE] else max(odds[k], min(odds[k] * 1.5, 2)),
+            np.inf,
+            np.inf,
+        )
         unseen, unexplained = unseen - {k}, unexplained - {b}
     for k in unseen:
-        left = _overlook(guesses[k].reshape(3 * GUESSES, -1), colour[k], sight.food, sight.surface, sight.depth, eye)
+        left = _overlook(
+            guesses[k].reshape(3 * GUESSES, -1), colour[k], sight.food, sight.surface, sight.depth, eye
+        )
         odds[k], surprise = odds[k] * left, surprise - 1.5 * math.log(left) * odds[k] / (1 + odds[k])
     new = found[sorted(unexplained)[: MOST_SPHERES - len(odds)]]
-    begun = Spheres(np.zeros((len(new), *guesses.shape[1:])), new[:, 2, 0].astype(int), np.where(new[:, 2, 1], 4.0, 1.5))
+    begun = Spheres(
+        np.zeros((len(new), *guesses.shape[1:])),
+        new[:, 2, COLOUR].astype(int),
+        np.where(new[:, 2, WHOLE], 3.0, 0.6),
+    )
     for sphere, sighting in zip(begun.guesses, new, strict=True):
         _begin(sphere, sighting, eye)
-    return Spheres(*map(np.concatenate, zip((guesses, colour, odds), begun, strict=True))), surprise + 5 * len(new)
+    return Spheres(
+        *map(np.concatenate, zip((guesses, colour, odds), begun, strict=True))
+    ), surprise + 5 * len(new)
 
 
 def grope(before: Spheres, eye: Eye) -> tuple[Spheres, float]:
     """The same in the dark, where a sphere can only fail to be touched."""
     guesses, nothing = before.guesses.copy(), np.zeros((0, 0), np.uint8)
-    left = np.array([_overlook(sphere.reshape(3 * GUESSES, -1), 0, nothing, nothing, nothing.astype(np.float32), eye) for sphere in guesses])
+    left = np.array(
+        [
+            _overlook(sphere.reshape(3 * GUESSES, -1), 0, nothing, nothing, nothing.astype(np.float32), eye)
+            for sphere in guesses
+        ]
+    )
     return before._replace(guesses=guesses, odds=before.odds * left), -1.5 * float(np.log(left).sum())
 
 
@@ -303,6 +316,8 @@ def without_ghosts(spheres: Spheres) -> Spheres:
 
 def forecast(spheres: Spheres, cells: np.ndarray, eye: Eye, steps_a_unit: float) -> Spheres:
     """Where each will be by the time that the agent could be there."""
+    if (spheres.guesses[:, STILL, :, SHARE].sum(1) >= 0.6).all():
+        return spheres
     guesses, now = spheres.guesses.copy(), likeliest(spheres)
     steps = np.minimum(np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit, 40)
     advance(guesses, cells, (steps * (guesses[:, STILL, :, SHARE].sum(1) < 0.6)).astype(int))

@@ -4,21 +4,16 @@ import math
 
 import numpy as np
 
-from episodic_aif.agents.navigator.body import STEP, TURN, Glide, Motion, glide, kernel
+from episodic_aif.agents.navigator.body import STEP, TURN, Glide, Motion, between, glide, kernel
 from episodic_aif.agents.navigator.evidence import SLOPE, SURFACE, cell_of
-from episodic_aif.agents.navigator.routes import LOSS, RAMP_CLIMB, WALL, cross
-from episodic_aif.arena.engine.vectors import compiled, inlined
+from episodic_aif.agents.navigator.terrain import CLIMB, LOSS, WALL, Terrain, climb, cross
+from episodic_aif.arena.engine.vectors import compiled
 
 HORIZON, HOLDS = 12, (1, 4)  # steps
 EFFORT = 0.6  # steps that an action must save to overrule the habit
-ARRIVED = 0.8
+ARRIVED = 1.0
 FORWARD, BACKWARD, RIGHT, LEFT = 3, 6, 1, 2
-BRAKING = 0.07  # units a step, lost in a step, that it plans on
-
-
-@inlined
-def _between(a: float, b: float) -> float:
-    return b - a - 2 * math.pi * math.floor((b - a) / (2 * math.pi) + 0.5)
+BRAKING = 0.1  # units a step, lost in a step, that it plans on
 
 
 @kernel
@@ -55,12 +50,14 @@ def _pursue(
     dz = path[carrot, 1] + share * (path[carrot + 1, 1] - path[carrot, 1]) - z
     distance = math.sqrt(dx * dx + dz * dz) + 1e-9
     if not math.isnan(gaze) and left < ARRIVED and distance < 2 * ARRIVED:
-        error, left, limit = _between(yaw, gaze), 0.0, 0.0
+        error, left, limit = between(yaw, gaze), 0.0, 0.0
     else:
         drift = (vx * dz - vz * dx) / distance * STEP  # to the right of the way
-        error = _between(yaw, math.atan2(dx, dz) - math.atan(0.7 * drift))
+        error = between(yaw, math.atan2(dx, dz) - math.atan(0.7 * drift))
         limit = min(limit, 2.0 if abs(error) < 0.25 else distance * 0.1 / abs(error) * (abs(error) < 0.8))
-    move = BACKWARD if forward > limit + 0.12 else FORWARD if forward < limit - 0.02 - 0.1 * (limit == 0) else 0
+    move = (
+        BACKWARD if forward > limit + 0.12 else FORWARD if forward < limit - 0.02 - 0.1 * (limit == 0) else 0
+    )
     return move + (RIGHT if error > TURN / 2 else LEFT if error < -TURN / 2 else 0), left, error
 
 
@@ -72,20 +69,28 @@ def steer(
     path: np.ndarray,
     first_leg: int,
     gaze: float,
-    corner: tuple[int, int],
-    cells: np.ndarray,
-    near: np.ndarray,
+    terrain: Terrain,
     costs: tuple[float, float],
     legs: np.ndarray,
     totals: np.ndarray,
 ) -> None:
     """The steps that the jump would take after each of the nine actions, with risk counted as steps, [9]."""
-    time_cost, steps_a_unit = costs
+    (time_cost, steps_a_unit), (corner, cells, near) = costs, terrain
     for k in range(len(legs)):
         dx, dz = path[k + 1, 0] - path[k, 0], path[k + 1, 1] - path[k, 1]
-        onward = math.atan2(path[k + 2, 0] - path[k + 1, 0], path[k + 2, 1] - path[k + 1, 1]) if k + 1 < len(legs) else 0.0
+        onward = (
+            math.atan2(path[k + 2, 0] - path[k + 1, 0], path[k + 2, 1] - path[k + 1, 1])
+            if k + 1 < len(legs)
+            else 0.0
+        )
         legs[k, 0] = math.hypot(dx, dz)
-        legs[k, 1] = 0.3 / (abs(_between(math.atan2(dx, dz), onward)) + 0.1) if k + 1 < len(legs) else 0.6 if math.isnan(gaze) else 0.1
+        legs[k, 1] = (
+            0.3 / (abs(between(math.atan2(dx, dz), onward)) + 0.1)
+            if k + 1 < len(legs)
+            else 0.6
+            if math.isnan(gaze)
+            else 0.25
+        )
     habit = _pursue(start, path, legs, first_leg, locate(path, first_leg, start[0], start[1])[1], gaze)[0]
     # At a crawl the habit is safe, and anything else would only be a way of standing still.
     for turn in range(9 if start[2] ** 2 + start[3] ** 2 > 2.5**2 else 1):
@@ -105,18 +110,28 @@ def steer(
                     break
                 before, state = state, glide(state, first if step < hold else action, motion)
                 for share in (0.5, 1.0):
-                    i = min(max(cell_of(before[0] + share * (state[0] - before[0])) - corner[0], 0), len(cells) - 1)
-                    j = min(max(cell_of(before[1] + share * (state[1] - before[1])) - corner[1], 0), cells.shape[1] - 1)
+                    i = min(
+                        max(cell_of(before[0] + share * (state[0] - before[0])) - corner[0], 0),
+                        len(cells) - 1,
+                    )
+                    j = min(
+                        max(cell_of(before[1] + share * (state[1] - before[1])) - corner[1], 0),
+                        cells.shape[1] - 1,
+                    )
                     height, doubt = cross(cells[i, j], level, on_ramp)
                     # The route's own risks are accepted already.
-                    total += min(2 * aside, 1) * (near[i, j, LOSS] / time_cost / 2 + 0.3 * (near[i, j, WALL] > height + 0.6))
+                    total += min(2 * aside, 1) * (
+                        near[i, j, LOSS] / time_cost / 2 + 0.3 * (near[i, j, WALL] > height + 0.6)
+                    )
                     if doubt > 0.3 and aside > 0.3:
                         state, total = (before[0], before[1], 0.0, 0.0, state[4]), total + 3
                         break
-                    planned = min(path[leg, 2], path[min(leg + (2 if legs[leg, 0] - along < 1 else 1), len(legs)), 2])
-                    total += 40 * (level - height > CLIMB_DOWN and (height < planned - CLIMB_DOWN or aside > 1))
+                    planned = min(
+                        path[leg, 2], path[min(leg + (2 if legs[leg, 0] - along < 1 else 1), len(legs)), 2]
+                    )
+                    total += 40 * (
+                        level - height > climb(level, on_ramp, cells[i, j, SURFACE] == SLOPE)
+                        and (height < planned - CLIMB or aside > 1)
+                    )
                     level, on_ramp = height, cells[i, j, SURFACE] == SLOPE
             totals[first] = min(totals[first], total)
-
-
-CLIMB_DOWN = 0.7 * RAMP_CLIMB

@@ -1,0 +1,166 @@
+"""The jumps that it could make: to a sphere, or to a standpoint and then a turn to look.
+
+Axes: K spheres that it wants, V standpoints, B bearings, R regions.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from episodic_aif.agents.navigator import spheres, vantage
+from episodic_aif.agents.navigator.body import RADIUS, TURN, between, kernel
+from episodic_aif.agents.navigator.evidence import CELL, SIDE, cell_of
+from episodic_aif.agents.navigator.memory import BEARINGS, DIRECTIONS, SPOT, Impression, Memory
+from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food
+from episodic_aif.agents.navigator.place import revise
+from episodic_aif.agents.navigator.routes import DOUBT, PROSPECT, RISK, TIME, Prices, Start, headings, search
+from episodic_aif.agents.navigator.spheres import SHARE, SIZE, STILL, X, Y, Z
+from episodic_aif.agents.navigator.terrain import Terrain, surroundings
+
+HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
+LOST = 300.0  # hidden cells that are as promising as the likely places of a sphere that it has lost sight of
+
+
+class Wants(NamedTuple):
+    preference: np.ndarray  # for each unit of diameter, by Food [4]
+    time_cost: float  # of a step
+    steps_left: float
+    pace: float  # steps that a cell takes
+
+
+class Meals(NamedTuple):
+    """All are [K]."""
+
+    node: np.ndarray
+    place: np.ndarray  # x and z, [K, 2]
+    within_reach: np.ndarray
+    worth: np.ndarray  # its preference and size, times the chance that it is there and can be had
+    ends: np.ndarray  # eating it ends the episode
+    time: np.ndarray
+    risk: np.ndarray
+    region: np.ndarray
+
+
+class Looks(NamedTuple):
+    node: np.ndarray  # [V]
+    place: np.ndarray  # [V, 2]
+    share: np.ndarray  # of all that is unseen, which the look would reveal [V, B]
+    time: np.ndarray  # [V, B]
+    risk: np.ndarray  # [V]
+    region: np.ndarray  # [V]
+
+
+class Survey:
+    """The belief laid out for planning: the memories' map with the present frame added, and all its routes."""
+
+    def __init__(
+        self, memory: Memory, present: Impression, kept: bool, wants: Wants, begun: np.ndarray
+    ) -> None:
+        """`begun` [W, 3] is the path that it was on."""
+        self.eye, self._wants = present.moment.eye, wants
+        corner, outside = memory.fence.window(self.eye)
+        self._origin, self._shape = (np.array(corner) - SIDE // 2) * CELL, outside.shape
+        cells = memory.cells[corner[0] :, corner[1] :][: len(outside), : outside.shape[1]].copy()
+        if not kept:
+            revise(cells, present.claims, corner, self.eye, True)
+
+        believed = spheres.forecast(present.spheres, memory.cells, self.eye, wants.pace / CELL)
+        guesses, worth, astray = self._weigh(believed)
+        danger = self._danger(guesses[worth < 0], -worth[worth < 0])
+        near = surroundings(cells, danger, HEAT * wants.time_cost * wants.pace, present.moment.dark)
+        self.terrain = Terrain(corner, cells, near)
+
+        trail = Image.new("1", outside.shape[::-1])
+        ImageDraw.Draw(trail).line(self._grid(begun[:, :2])[:, ::-1].ravel().tolist(), 1, 5)
+        start = Start(self._cell(self.eye.x, self.eye.z), self.eye.y - RADIUS, self.eye.yaw)
+        prices = Prices(wants.pace, wants.time_cost, float(worth.max(initial=1.0)))
+        self.routes = routes = search(self.terrain, outside, np.array(trail, np.uint8), start, prices)
+
+        wanted = spheres.Spheres(*(part[worth > 0] for part in believed))
+        self.meals = self._meals(wanted, guesses[worth > 0], worth[worth > 0])
+        i, j = np.moveaxis(np.rint(self._grid(wanted.guesses[..., [X, Z]])).astype(int), -1, 0)
+        lost = np.ravel_multi_index((i, j), outside.shape, mode="clip")
+        np.add.at(routes.nodes[:, PROSPECT], 2 * lost, LOST * astray[worth > 0])
+        # What is unseen, in each region and those below it, [R].
+        self.unseen = np.bincount(
+            routes.region[routes.order], routes.nodes[routes.order, PROSPECT], len(routes.above)
+        )
+        _gather(self.unseen, routes.above)
+        self.unseen += 1e-9
+        self.looks = self._looks(memory, self._cell(*begun[-1, :2]) if len(begun) else -1)
+
+    def path_to(self, node: int) -> np.ndarray:
+        """x, z and level, [W, 3]."""
+        path = vantage.waypoints(self.routes, self.terrain, node)
+        path[:, :2] = path[:, :2] * CELL + self._origin
+        path[0, :2] = self.eye.x, self.eye.z
+        return path
+
+    def _grid(self, places: np.ndarray) -> np.ndarray:
+        return (places - self._origin) / CELL
+
+    def _cell(self, x: float, z: float) -> int:
+        return (cell_of(x) - self.terrain.corner[0]) * self._shape[1] + cell_of(z) - self.terrain.corner[1]
+
+    def _weigh(self, believed: spheres.Spheres) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each sphere's likeliest guess and its worth, and the belief that it is elsewhere [K, 3, P]."""
+        guesses, exists = spheres.likeliest(believed), (believed.odds / (1 + believed.odds)) ** 2
+        away = np.hypot(guesses[:, X] - self.eye.x, guesses[:, Z] - self.eye.z)
+        offset = believed.guesses - guesses[:, None, None]
+        astray = np.hypot(offset[..., X], offset[..., Z]) > 2 + 0.3 * away[:, None, None]
+        astray = astray * believed.guesses[..., SHARE] * exists[:, None, None]
+        worth = self._wants.preference[believed.colour] * 2 * guesses[:, SIZE] * (exists - astray.sum((1, 2)))
+        return guesses, worth, astray
+
+    def _danger(self, guesses: np.ndarray, losses: np.ndarray) -> np.ndarray:
+        danger = Image.new("F", self._shape[::-1])
+        for (i, j), size, loss in zip(
+            self._grid(guesses[:, [X, Z]]).tolist(), guesses[:, SIZE], losses, strict=True
+        ):
+            ImageDraw.Draw(danger).circle((j + 0.5, i + 0.5), (size + RADIUS) / CELL - 0.5, float(loss) / 2)
+        return np.array(danger)
+
+    def _travel(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The steps to each node, with the turn that starts the way, and the yaw on arriving."""
+        leaving, arriving = headings(self.routes, nodes, self._shape[1], self.eye.yaw)
+        turning = np.maximum(np.abs(between(self.eye.yaw, leaving)) - 0.3, 0) / TURN
+        return self.routes.nodes[nodes, TIME] + turning, arriving
+
+    def _meals(self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray) -> Meals:
+        places, moving = guesses[:, [X, Z]], wanted.guesses[:, STILL, :, SHARE].sum(1) < 0.3
+        balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving])
+        nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
+        own, ends = self.routes.nodes[nodes], wanted.colour != Food.YELLOW
+        worth = worth * np.exp(-own[:, DOUBT] - gaps)
+        time = self._travel(nodes)[0]
+        return Meals(nodes, places, gaps == 0, worth, ends, time, own[:, RISK], self.routes.region[nodes])
+
+    def _looks(self, memory: Memory, begun: int) -> Looks:
+        nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
+        cells = np.stack(np.divmod(nodes // 2, self._shape[1]), 1)
+        spots = (cells + self.terrain.corner) // SPOT
+        revealed = revealed * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]  # it remembers looking from there
+        # A look sweeps from the way it came to the way it ends, and sees half a view beyond both.
+        time, arriving = self._travel(nodes)
+        turn = between(arriving[:, None], DIRECTIONS).astype(np.float32)
+        half = math.atan(RESOLUTION / 2 / self.eye.focal) - math.pi / BEARINGS
+        after, before = np.minimum(turn, 0) - half, np.maximum(turn, 0) + half
+        swept = (turn[:, None] > after[..., None]) & (turn[:, None] < before[..., None])  # [V, B, B]
+        share = np.minimum(np.einsum("vab,vb->va", swept, revealed) / self.unseen[0], 1)
+        time = time[:, None] + np.abs(turn) / TURN + 4
+        return Looks(
+            nodes,
+            cells * CELL + self._origin,
+            share,
+            time,
+            self.routes.nodes[nodes, RISK],
+            self.routes.region[nodes],
+        )
+
+
+@kernel
+def _gather(amounts: np.ndarray, above: np.ndarray) -> None:
+    for region in range(len(above) - 1, 0, -1):
+        amounts[above[region]] += amounts[region]

@@ -1,0 +1,115 @@
+"""What the believed ground means for moving over it: steps, walls, edges and hazards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from episodic_aif.agents.navigator.body import kernel
+from episodic_aif.agents.navigator.evidence import (
+    CLEAR,
+    DEATH,
+    HEAT,
+    HEIGHT,
+    HIGH,
+    PUSHABLE,
+    SLOPE,
+    SURFACE,
+    UNSEEN,
+    WEIGHT,
+)
+from episodic_aif.arena.engine.vectors import inlined
+
+CLIMB, RAMP_CLIMB = 0.28, 0.6  # the highest step from one cell to the next
+WALL, EDGE, LOSS = (
+    0,
+    2,
+    4,
+)  # of `surroundings`: the highest and lowest ground within one and two cells, and risk
+
+
+class Terrain(NamedTuple):
+    """A window on the map."""
+
+    corner: tuple[int, int]  # its first cell
+    cells: np.ndarray  # [I, J, 5]
+    near: np.ndarray  # [I, J, 5]: the `surroundings` of each
+
+
+def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool) -> np.ndarray:
+    """[I, J, 5], and the loss [I, J] from spheres to avoid -> [I, J, 5]. Risk is for crossing one cell."""
+    near = np.zeros((*danger.shape, 5), np.float32)
+    near[:, :, EDGE : EDGE + 2] = HIGH
+    sure = cells[..., WEIGHT] > 0.5
+    if hot := np.count_nonzero(
+        sure & (cells[..., SURFACE] == HEAT)
+    ):  # or any doubtful cell would seem a way round
+        near[..., LOSS] = ~sure * heat * hot / np.count_nonzero(sure)
+    _surroundings(cells, danger, heat, 0.15 if dark else 0.015, near)
+    return near
+
+
+@kernel
+def _surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, wary: float, near: np.ndarray) -> None:
+    for i in range(2, len(cells) - 2):
+        for j in range(2, cells.shape[1] - 2):
+            surface, height, sure = (
+                cells[i, j, SURFACE],
+                cells[i, j, HEIGHT],
+                min(cells[i, j, WEIGHT] / 2, 1.0),
+            )
+            loss = max(
+                danger[i, j], (wary + 0.5 * min(cells[i, j, WEIGHT] / 4, 1.0) ** 2) * (surface == DEATH)
+            )
+            near[i, j, LOSS] = max(near[i, j, LOSS], loss, heat * (surface == HEAT))
+            if (
+                height == 0
+                and loss == 0
+                and cells[i - 1, j, HEIGHT]
+                + cells[i + 1, j, HEIGHT]
+                + cells[i, j - 1, HEIGHT]
+                + cells[i, j + 1, HEIGHT]
+                == 0
+            ):
+                continue
+            wall = height if surface != SLOPE and surface != PUSHABLE and sure > 0.25 else 0.0
+            low = HIGH if surface == SLOPE else cells[i, j, CLEAR] if surface == UNSEEN else height
+            for a in range(-2, 3):
+                for b in range(-2, 3):
+                    around, ring = near[i + a, j + b], int(max(abs(a), abs(b)) == 2)
+                    around[WALL + ring], around[EDGE + ring] = (
+                        max(around[WALL + ring], wall),
+                        min(around[EDGE + ring], low),
+                    )
+                    share = 0.4 if cells[i + a, j + b, SURFACE] == UNSEEN else 0.012 if ring else 0.08
+                    around[LOSS] = max(around[LOSS], loss * share)
+
+
+@inlined
+def climb(level: float, from_ramp: bool, to_ramp: bool) -> float:
+    """The highest step between two cells. A ramp's heights are rough, and rougher the higher it is."""
+    return CLIMB + (from_ramp + to_ramp) * (RAMP_CLIMB - CLIMB + 0.1 * level) + 0.05 * level
+
+
+@inlined
+def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
+    """The level after moving on to a cell, and the doubt, in nats, that it can be done."""
+    surface, height = cell[SURFACE], cell[HEIGHT]
+    if surface == UNSEEN:
+        return (level, 0.0) if cell[CLEAR] > level - 0.2 else (0.0, 0.0)
+    if height - level <= climb(level, on_ramp, surface == SLOPE):
+        return height, 0.0
+    if surface == PUSHABLE:
+        return level, 0.04
+    return level, 0.02 + 0.3 * cell[WEIGHT]  # a wall seen only from afar may not be where it seemed
+
+
+@inlined
+def slowness(cell: np.ndarray, near: np.ndarray, level: float, step: float) -> float:
+    """The agent has a width, so it goes warily beside walls and edges. A `step` up needs a run."""
+    give = 1.0 if cell[SURFACE] == SLOPE else 0.35
+    factor = 5.0 if near[WALL] > level + give else 1.5 if near[WALL + 1] > level + give else 1.0
+    return (
+        factor
+        + 120 * max(step - 0.1, 0.0)
+        + (2.0 if near[EDGE] < level - give else 0.4 if near[EDGE + 1] < level - give else 0.0)
+    )

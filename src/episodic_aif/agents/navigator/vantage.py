@@ -1,0 +1,178 @@
+"""What the routes lead to: spheres within touch, views of the unseen, and a path to follow."""
+
+import math
+
+import numpy as np
+
+from episodic_aif.agents.navigator.body import RADIUS, kernel
+from episodic_aif.agents.navigator.evidence import (
+    CELL,
+    CLEAR,
+    HEIGHT,
+    HIGH,
+    PUSHABLE,
+    SLOPE,
+    SURFACE,
+    UNSEEN,
+    WEIGHT,
+)
+from episodic_aif.agents.navigator.memory import BEARINGS
+from episodic_aif.agents.navigator.routes import BLIND, COST, DOUBT, LEVEL, PROSPECT, RISK, TIME, Routes
+from episodic_aif.agents.navigator.terrain import (
+    LOSS,
+    RAMP_CLIMB,
+    WALL,
+    Terrain,
+    cross,
+    slowness,
+)
+
+STANDPOINTS = 64
+SIGHT, CLUTTER = 56, 0.97  # cells that a view reaches, and the chance that an unseen one does not block it
+
+
+def nearest_touch(routes: Routes, cells: np.ndarray, spheres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Spheres [K, 5] as i, j, y, radius and whether it moves -> the node to reach each from, and the gap left."""
+    best, gaps = np.full(len(spheres), routes.order[0], int), np.full(len(spheres), HIGH)
+    _nearest_touch(routes, cells, np.ascontiguousarray(spheres), best, gaps)
+    return best, gaps
+
+
+@kernel
+def _nearest_touch(
+    routes: Routes, cells: np.ndarray, spheres: np.ndarray, best: np.ndarray, gaps: np.ndarray
+) -> None:
+    shape = cells.shape
+    for k in range(len(spheres)):
+        row, column, y, radius = spheres[k, 0], spheres[k, 1], spheres[k, 2], spheres[k, 3]
+        span, least = int((radius + 4) / CELL), np.inf
+        for i in range(max(int(row) - span, 0), min(int(row) + span + 2, shape[0])):
+            for j in range(max(int(column) - span, 0), min(int(column) + span + 2, shape[1])):
+                for node in range(2 * (i * shape[1] + j), 2 * (i * shape[1] + j) + 2):
+                    if routes.region[node] < 0:
+                        continue
+                    aside = math.hypot(i - row, j - column) * CELL
+                    rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0) * (
+                        1 - 0.6 * spheres[k, 4]
+                    )  # it may come down
+                    if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
+                        rise = 0.0  # it will come down when its support is pushed away
+                    gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
+                    cost = routes.nodes[node, COST] + 400 * gap + 3 * aside
+                    if cost < least:  # a gap is believed only as far as the ground there is known
+                        least, best[k], gaps[k] = cost, node, gap * min(0.35 + cells[i, j, WEIGHT] / 6, 1.0)
+
+
+def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.ndarray]:
+    """Standpoints, int [V], a few units apart, and the prospect that each would reveal in each direction [V, B]."""
+    _, cells, near = terrain
+    taken = np.zeros((len(cells) // 5 + 1, cells.shape[1] // 5 + 1, 4), bool)
+    points, gains = np.empty(STANDPOINTS, int), np.empty((STANDPOINTS, BEARINGS))
+    count = _views(
+        routes, cells, near, begun, (np.zeros((*cells.shape[:2], 2), np.float32), taken, points, gains)
+    )
+    return points[:count], gains[:count]
+
+
+@kernel
+def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room: tuple) -> int:
+    (hopes, taken, points, gains), rows, columns, count = room, len(cells), cells.shape[1], 0
+    for node in routes.order:
+        (i, j), own = divmod(node // 2, columns), routes.nodes[node]
+        if own[PROSPECT] > hopes[i, j, 0]:
+            hopes[i, j, 0], hopes[i, j, 1] = own[PROSPECT], own[LEVEL]
+        # They lie close together on the brink of the unseen, sparsely before it, and not beyond it.
+        hidden = own[PROSPECT] > 0.3
+        block = (i // 5, j // 5, node % 2) if hidden else (i // 14, j // 14, 2 + node % 2)
+        fit = own[DOUBT] < 1 and near[i, j, WALL] < own[LEVEL] + 0.6 and own[BLIND] < 7 and own[TIME] > 2.5
+        if count < len(points) - 2 * (node // 2 != begun) and (
+            not count or node // 2 == begun or (fit and not taken[block] and (own[BLIND] > 1 or not hidden))
+        ):
+            points[count], count, taken[block] = node, count + 1, True
+    for bearing in range(BEARINGS):
+        sine, cosine = math.sin(bearing * 2 * math.pi / BEARINGS), math.cos(bearing * 2 * math.pi / BEARINGS)
+        for point in range(count):
+            (row, column), eye = (
+                divmod(points[point] // 2, columns),
+                routes.nodes[points[point], LEVEL] + RADIUS,
+            )
+            horizon, open_, gain = -0.5, 1.0, 0.0  # the rise of the lowest clear ray, for each cell
+            for reach in range(1, SIGHT):
+                i, j = int(row + 0.5 + reach * sine), int(column + 0.5 + reach * cosine)
+                if not (0 <= i < rows and 0 <= j < columns) or horizon > 0.05:
+                    break
+                if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 26 or hopes[i, j, 0] > 0.26):
+                    gain += open_ * hopes[i, j, 0] * reach
+                if cells[i, j, SURFACE] == UNSEEN:
+                    open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
+                elif cells[i, j, HEIGHT] - eye > horizon * reach:
+                    horizon = (cells[i, j, HEIGHT] - eye) / reach
+            gains[point, bearing] = gain * 2 * math.pi / BEARINGS
+    return count
+
+
+def waypoints(routes: Routes, terrain: Terrain, target: int) -> np.ndarray:
+    """The route to a node as i, j and level [W, 3], pulled straight wherever that costs no more."""
+    chain = [target]
+    while routes.parent[chain[-1]] >= 0:
+        chain.append(routes.parent[chain[-1]])
+    points = np.empty((len(chain), 3))
+    return points[: _straighten(routes, terrain.cells, terrain.near, np.array(chain, int), points)]
+
+
+@kernel
+def _straighten(
+    routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray, points: np.ndarray
+) -> int:
+    columns, count, here = cells.shape[1], 0, len(chain) - 1
+    while True:
+        (i, j), own = divmod(chain[here] // 2, columns), routes.nodes[chain[here]]
+        points[count, 0], points[count, 1], points[count, 2], count = i, j, own[LEVEL], count + 1
+        if here == 0:
+            return count
+        farthest = here - 1
+        for there in range(here - 2, -1, -1):
+            (a, b), other = divmod(chain[there] // 2, columns), routes.nodes[chain[there]]
+            samples, level, wary, risk, on_ramp = (
+                2 * max(abs(a - i), abs(b - j), 1),
+                own[LEVEL],
+                0.0,
+                0.0,
+                cells[i, j, SURFACE] == SLOPE,
+            )
+            for sample in range(1, samples + 1):
+                row, column = (
+                    int(i + 0.5 + (a - i) * sample / samples),
+                    int(j + 0.5 + (b - j) * sample / samples),
+                )
+                height, doubt = cross(cells[row, column], level, on_ramp)
+                fell = level - height > RAMP_CLIMB and height < min(own[LEVEL], other[LEVEL]) - RAMP_CLIMB
+                wary += (
+                    slowness(
+                        cells[row, column], near[row, column], height, 2 * (height - level) * (not on_ramp)
+                    )
+                    - 1
+                    + 1000 * (doubt > 0.05 or fell)
+                )
+                risk, level, on_ramp = (
+                    risk + near[row, column, LOSS],
+                    height,
+                    cells[row, column, SURFACE] == SLOPE,
+                )
+            allowed = 0.0
+            for node in chain[there:here]:
+                row, column = divmod(node // 2, columns)
+                source, height = routes.parent[node], routes.nodes[node, LEVEL]
+                step = (height - routes.nodes[source, LEVEL]) * (
+                    cells[divmod(source // 2, columns)][SURFACE] != SLOPE
+                )
+                allowed += slowness(cells[row, column], near[row, column], height, step) - 1
+            if (
+                wary / 2 <= allowed + 1.5
+                and risk / 2 <= 1.15 * (other[RISK] - own[RISK]) + 0.004
+                and abs(level - other[LEVEL]) < 0.5
+            ):
+                farthest = there
+            elif farthest - there > 12:
+                break
+        here = farthest
