@@ -72,7 +72,7 @@ def _read_column(
             distance = (
                 min(distance, 1.35 * before + 1) if joined else distance
             )  # the horizon's pixels are vague
-            weight = _precision(distance * error + (distance - start) / 4)
+            weight = _precision(distance * error + (distance - start) / 4) * (2 if kind == DEATH else 1)
             for row in range(int(max(start, 0) / SLICE + 0.5), min(int(distance / SLICE) + 1, len(rows))):
                 share = min(((row + 0.5) * SLICE - start) / (distance - start), 1.0) if joined else 1.0
                 rows[row, HEIGHT] = height + (1 - share) * (before_height - height)

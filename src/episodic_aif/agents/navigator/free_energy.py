@@ -18,7 +18,8 @@ from episodic_aif.agents.navigator.terrain import Terrain
 
 TERMS = ("outcomes", "time", "risk", "information")
 LATER = 0.9  # what food is still worth if it is left for a later jump
-MORSEL = 0.3  # a meal worth less than this is probably none
+PLENTY = 1.5  # where there is yellow food, the unseen is taken to hold this many times as much
+SLIM = 0.22  # a meal with less chance than this will probably come to nothing
 
 
 class Jump(NamedTuple):
@@ -43,8 +44,9 @@ def attainable(meals: Meals, above: np.ndarray) -> np.ndarray:
 def hidden_worth(survey: Survey, known: float, settings: MindSettings) -> float:
     """What the unseen is expected to hold. An episode goes on only while there is food, so some must exist."""
     meals, unseen = survey.meals, survey.unseen[0]
-    perhaps = settings.perhaps_hidden * max(known, 1) * min(unseen * (CELL / ARENA) ** 2, 1)
-    none_known = max(0.0, 1 - (meals.worth * np.exp(-meals.risk / 2)).sum() / MORSEL)
+    plenty = PLENTY * min((meals.worth * ~meals.ends).sum(), known)
+    perhaps = (settings.perhaps_hidden * max(known, 1) + plenty) * min(unseen * (CELL / ARENA) ** 2, 1)
+    none_known = max(0.0, 1 - (meals.chance * np.exp(-meals.risk / 2)).sum() / SLIM)
     return perhaps + settings.surely_hidden * none_known * unseen / (unseen + 40 * len(meals.node))
 
 
@@ -68,10 +70,11 @@ def expected_free_energy(
     # After a meal that leaves the episode going come the other meals, and a search if that pays.
     goes_on, search_gain = ~meals.ends, max((information - wants.time_cost * searching).max(), 0)
     rest = np.maximum(food[meals.region] - np.maximum(meals.worth - meals.risk, 0), 0)
-    in_vain = np.maximum(1 - meals.worth / MORSEL, 0) / (1 - discount)  # steps, until the time is up
+    in_vain = np.maximum(1 - meals.chance / SLIM, 0) / (1 - discount)  # steps, until the time is up
+    for_one = (meals.time + 6) / np.maximum(meals.chance, 0.05) - 6  # steps for each meal that is really there
     eating = np.column_stack(
         [
-            -in_time(meals.time) * (meals.worth + LATER * rest * goes_on),
+            -in_time(meals.time) * meals.worth - in_time(for_one) * LATER * rest * goes_on,
             wants.time_cost * (meals.time + in_vain),
             meals.risk,
             -search_gain * discount**meals.time * still_open[meals.region] * goes_on,

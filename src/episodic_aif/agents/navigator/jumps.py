@@ -20,6 +20,7 @@ from episodic_aif.agents.navigator.spheres import SHARE, SIZE, STILL, X, Y, Z
 from episodic_aif.agents.navigator.terrain import Terrain, surroundings
 
 HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
+NOOKS = 0.8  # below 1, a small hiding place counts for more than its area
 LOST = 300.0  # hidden cells that are as promising as the likely places of a sphere that it has lost sight of
 
 
@@ -37,6 +38,7 @@ class Meals(NamedTuple):
     place: np.ndarray  # x and z, [K, 2]
     within_reach: np.ndarray
     worth: np.ndarray  # its preference and size, times the chance that it is there and can be had
+    chance: np.ndarray
     ends: np.ndarray  # eating it ends the episode
     time: np.ndarray
     risk: np.ndarray
@@ -67,6 +69,8 @@ class Survey:
             revise(cells, present.claims, corner, self.eye, True)
 
         believed = spheres.forecast(present.spheres, memory.cells, self.eye, wants.pace / CELL)
+        believed = believed._replace(guesses=believed.guesses.copy())
+        believed.guesses[..., [X, Z]] = memory.fence.confine(believed.guesses[..., [X, Z]], 0.0)
         guesses, worth, astray = self._weigh(believed)
         danger = self._danger(guesses[worth < 0], -worth[worth < 0])
         near = surroundings(cells, danger, HEAT * wants.time_cost * wants.pace, present.moment.dark)
@@ -107,9 +111,11 @@ class Survey:
     def _weigh(self, believed: spheres.Spheres) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each sphere's likeliest guess and its worth, and the belief that it is elsewhere [K, 3, P]."""
         guesses, exists = spheres.likeliest(believed), (believed.odds / (1 + believed.odds)) ** 2
-        away = np.hypot(guesses[:, X] - self.eye.x, guesses[:, Z] - self.eye.z)
-        offset = believed.guesses - guesses[:, None, None]
-        astray = np.hypot(offset[..., X], offset[..., Z]) > 2 + 0.3 * away[:, None, None]
+        # Doubt about its distance matters little, since that clears up on the way.
+        places = believed.guesses[..., X] - self.eye.x + 1j * (believed.guesses[..., Z] - self.eye.z)
+        way = (guesses[:, X] - self.eye.x + 1j * (guesses[:, Z] - self.eye.z) + 1e-9)[:, None, None]
+        offset, away = (places - way) * np.abs(way) / way, np.abs(way)  # along the way, and across it
+        astray = (np.abs(offset.real) > 3 + 0.8 * away) | (np.abs(offset.imag) > 2 + 0.25 * away)
         astray = astray * believed.guesses[..., SHARE] * exists[:, None, None]
         worth = self._wants.preference[believed.colour] * 2 * guesses[:, SIZE] * (exists - astray.sum((1, 2)))
         return guesses, worth, astray
@@ -134,8 +140,9 @@ class Survey:
         nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
         own, ends = self.routes.nodes[nodes], wanted.colour != Food.YELLOW
         worth = worth * np.exp(-own[:, DOUBT] - gaps)
+        chance = worth / (self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE])
         time = self._travel(nodes)[0]
-        return Meals(nodes, places, gaps == 0, worth, ends, time, own[:, RISK], self.routes.region[nodes])
+        return Meals(nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes])
 
     def _looks(self, memory: Memory, begun: int) -> Looks:
         nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
@@ -148,7 +155,7 @@ class Survey:
         half = math.atan(RESOLUTION / 2 / self.eye.focal) - math.pi / BEARINGS
         after, before = np.minimum(turn, 0) - half, np.maximum(turn, 0) + half
         swept = (turn[:, None] > after[..., None]) & (turn[:, None] < before[..., None])  # [V, B, B]
-        share = np.minimum(np.einsum("vab,vb->va", swept, revealed) / self.unseen[0], 1)
+        share = np.minimum(np.einsum("vab,vb->va", swept, revealed) / self.unseen[0], 1) ** NOOKS
         time = time[:, None] + np.abs(turn) / TURN + 4
         return Looks(
             nodes,

@@ -55,6 +55,8 @@ class Memory:
     def pass_time(self, eye: Eye) -> None:
         if len(self.spheres.odds):
             spheres.pass_step(self.spheres, self.cells, eye)
+            moving = self.spheres.guesses[:, spheres.ROLLING :, :, spheres.X : spheres.Z + 1 : 2]
+            moving[:] = self.fence.confine(moving, 1.5)
 
     def read(self, moment: Moment) -> Impression:
         eye, sight, believed = moment.eye, moment.sight, self.spheres

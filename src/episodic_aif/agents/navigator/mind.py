@@ -12,7 +12,7 @@ from episodic_aif.agents.navigator.jumps import Survey, Wants
 from episodic_aif.agents.navigator.memory import Impression, Memory, Moment
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight
 from episodic_aif.agents.navigator.settings import MindSettings
-from episodic_aif.agents.navigator.steering import ARRIVED, BACKWARD, FORWARD, locate, steer
+from episodic_aif.agents.navigator.steering import ARRIVED, BACKWARD, FORWARD, Course, legs_of, locate, steer
 from episodic_aif.arena.rule_sets import Rules
 
 USUAL_TIME_COST = 1 / 250  # until a step's reward has shown it
@@ -65,7 +65,8 @@ class Mind:
             self.action = FORWARD if self.steps % 4 < 2 else BACKWARD
             return self.action
         waited = self.steps - self._planned_at
-        startled = self.kept and (waited > 4 or body.struck or present.surprise > self.settings.threshold)
+        urgent = body.struck or present.moment.ate or (waited > 2 and present.surprise > self.settings.threshold)
+        startled = self.kept and (urgent or waited > 4)
         if startled or finished or not self.jump or waited >= self.settings.plan_every:
             begun = None if finished else self.jump
             survey = Survey(
@@ -80,7 +81,7 @@ class Mind:
         """The smallest loss in a step is the cost of time, and an episode lasts until that adds up to 1."""
         if reward < 0:
             self._time_cost = min(self._time_cost, -reward) if self.steps > 2 else math.inf
-        change = reward if self._food_restores else -min(self._time_cost, USUAL_TIME_COST)
+        change = reward if self._food_restores else -self._wants.time_cost
         self._time_left = min(self._time_left + change, 1.0)
 
     @property
@@ -116,14 +117,6 @@ class Mind:
             if gaps.min() < 1 + 0.2 * math.dist(path[-1, :2], body.state[:2]):
                 path[-1, :2] = places[gaps.argmin()]
         self._leg = locate(path, self._leg, *body.state[:2])[0]
-        route, costs = (path, self._leg, jump.gaze, jump.terrain), (self._wants.time_cost, steps_a_unit)
-        steer(
-            body.state,
-            body.motion,
-            body.height - RADIUS,
-            *route,
-            costs,
-            np.zeros((len(path) - 1, 2)),
-            totals := np.full(9, np.inf),
-        )
-        return int(totals.argmin())
+        legs = legs_of(path, stops=not math.isnan(jump.gaze))
+        course = Course(path, legs, self._leg, jump.gaze, body.motion, self._wants.time_cost, steps_a_unit)
+        return steer(body.state, body.height - RADIUS, course, jump.terrain)

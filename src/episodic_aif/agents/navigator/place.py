@@ -8,6 +8,7 @@ from episodic_aif.agents.navigator.body import Eye, kernel
 from episodic_aif.agents.navigator.evidence import (
     CELL,
     CLEAR,
+    DEATH,
     FACE,
     FENCE,
     GLASS,
@@ -74,7 +75,9 @@ def revise(cells: np.ndarray, claims: np.ndarray, low: tuple[int, int], eye: Eye
         ) ** 2
         if not keep:
             # Each cell counts by how much of the view it fills: a face by its width, and ground by its area.
-            if (known and not agrees and weight > cell[WEIGHT]) or (is_face(claim[SURFACE]) and not known):
+            if claim[SURFACE] == DEATH and cell[SURFACE] != DEATH:
+                surprise += 4 * min(weight, 1.0) / math.sqrt(squared + 1)
+            elif (known and not agrees and weight > cell[WEIGHT]) or (is_face(claim[SURFACE]) and not known):
                 surprise += min(weight / 3, 1.0) / math.sqrt(squared + 1)
             elif (shows and not known) or (searched and cell[LOOKED] == 0):
                 surprise += 0.003 + 0.6 / (squared + 1)
@@ -123,11 +126,13 @@ class Fence:
         self.axes, weights = self._normals[sides], self._seen[:, 4]
         along, rays = self._seen[:, :2] @ self.axes.T, self._seen[:, 2:4] @ self.axes.T  # [P, 2] each
         centres, slack = along - np.copysign(ARENA / 2, rays), 1.5 + 0.12 * np.abs(rays)
-        # A side is found only if it runs some way, and the second only among the points that the first leaves.
+        # A side is found only if it runs some way and little lies beyond it,
+        # and the second only among the points that the first leaves.
         guess, left = (self._votes[sides[0]].argmax() - OFFSETS // 2) * CELL, np.ones(len(along), bool)
         for axis in range(2):
             on_side = left & (np.abs(centres[:, axis] - guess) < slack[:, axis])
-            if on_side.sum() > 3 and along[on_side, 1 - axis].std() > 1.5:
+            beyond = np.abs(along[:, axis] - guess) > ARENA / 2 + slack[:, axis]
+            if on_side.sum() > 3 and along[on_side, 1 - axis].std() > 1.5 and beyond.mean() < 0.2:
                 centre = np.average(centres[on_side, axis], weights=weights[on_side])
                 self.limits[axis] = centre - ARENA / 2, centre + ARENA / 2
             else:
@@ -137,6 +142,10 @@ class Fence:
                 )
             left &= ~on_side
             guess = np.median(centres[left, 1]) if left.any() else 0.0
+
+    def confine(self, places: np.ndarray, slack: float) -> np.ndarray:
+        """The nearest points, [..., 2], that are no more than `slack` outside."""
+        return np.clip(places @ self.axes.T, self.limits[:, 0] - slack, self.limits[:, 1] + slack) @ self.axes
 
     def window(self, eye: Eye) -> tuple[tuple[int, int], np.ndarray]:
         """The first cell of the part of the map that holds the square, and how far outside each cell is."""

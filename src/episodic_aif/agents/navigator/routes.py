@@ -33,7 +33,8 @@ from episodic_aif.agents.navigator.terrain import (
 from episodic_aif.arena.engine.vectors import inlined
 
 RAISED = 0.4
-KEEPING_ON = 0.75  # a prior over policies: the route that it is on counts as this much of its cost
+KEEPING_ON = 0.7  # a prior over policies: the route that it is on counts as this much of its cost
+SOLID = 0.1  # doubt on passing into the hidden, since whatever hides it may fill it
 MOST_DOUBT = 2.5  # nats
 LEVEL, TIME, DOUBT, RISK, COST, PROSPECT, BLIND = range(7)  # of a node; BLIND counts hidden cells on the way
 MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
@@ -88,13 +89,13 @@ def _prospect(cell: np.ndarray, level: float) -> float:
         return 0.25 * (cell[WEIGHT] < 0.7)
     if cell[SURFACE] == UNSEEN and cell[CLEAR] > level + 0.7:
         return 1.0
-    return 0.001 + 0.025 / (1 + 3 * cell[LOOKED] ** 2)
+    return 0.001 + 0.015 / (1 + 3 * cell[LOOKED] ** 2)
 
 
 @inlined
 def _unsure(cell: np.ndarray, near: np.ndarray, outside: float, level: float) -> float:
     """Doubt about a cell that is poorly known: anything may stand in it, and walls tend to run on."""
-    hidden = 0.003 * (cell[CLEAR] > level + 0.7) + 0.04 * (near[WALL + 1] > level + 0.6)
+    hidden = 0.003 * (cell[CLEAR] > level + 0.7) + (0.12 if outside > -2.5 else 0.03) * (near[WALL + 1] > level + 0.6)
     return hidden * (cell[WEIGHT] < 0.5) + 0.05 * max(outside + 0.5, 0.0) * (cell[WEIGHT] < 2)
 
 
@@ -163,16 +164,14 @@ def _search(
                     continue
                 length = 1.414 if move > 3 else 1.0
                 doubt += _unsure(there, near[cell], outside[cell], level)
+                doubt += SOLID * (prospect < 1 and there[SURFACE] == UNSEEN and own[TIME] > 8 and there[CLEAR] > level + 0.7)
                 time = (
                     length
                     * prices.pace
                     * slowness(there, near[cell], height, (height - level) * (not on_ramp))
                 )
-                cost = (
-                    time
-                    + 3.0 * (level - height > RAMP_CLIMB)
-                    + (prices.stake * doubt + length * near[cell, LOSS]) * a_loss
-                )
+                stake = prices.stake * (3 if region[node] else 1)  # after a drop there is no second try
+                cost = time + 3.0 * (level - height > RAMP_CLIMB) + (stake * doubt + length * near[cell, LOSS]) * a_loss
                 cost = own[COST] + cost * (KEEPING_ON if begun[cell] else 1.0)
                 if own[TIME] < 5 * prices.pace:  # its first few cells must first be turned to
                     cost += abs(between(start.yaw, math.atan2(a, b))) / TURN / 4

@@ -11,7 +11,8 @@ from episodic_aif.agents.navigator.evidence import (
 from episodic_aif.agents.navigator.perception.sight import Sight
 
 BEARING, ELEVATION, GIRTH, DEPTH = range(4)  # of a sighting; the last two are logarithms
-COLOUR, WHOLE, ALOFT = range(3)  # its marks; it is whole if its outline is round and all in view
+# Its marks. It is whole if its outline is round and all in view; its odds are those that it is no mirage.
+COLOUR, WHOLE, ALOFT, ODDS = range(4)
 MOST_SPHERES = 64
 
 
@@ -63,7 +64,7 @@ def _sightings(
                     0 <= r < side
                     and 0 <= c < side
                     and left[r, c] == colour
-                    and 0.75 < depth[r, c] / depth[row, column] < 1.33
+                    and 0.55 < depth[r, c] / depth[row, column] < 1.8
                 ):
                     stack[size], size, left[r, c] = r * side + c, size + 1, 0
         low, high = math.atan((first - side / 2) / focal), math.atan((last + 1 - side / 2) / focal)
@@ -91,6 +92,8 @@ def _sightings(
         errors[GIRTH] = 0.03 + (0.4 + slip) / across
         measures[DEPTH], errors[DEPTH] = distance / area, 0.03 + 1.5 * error / area + 0.1 * (not whole)
         found[count, 2, COLOUR], found[count, 2, WHOLE] = colour, whole
+        clipped = cut_aside and not cut_above and tall > wide - 1  # as a round one is by the frame's edge
+        found[count, 2, ODDS] = min(2.0 + area, 30) if whole else min(0.5 + area / 4, 6 if clipped else 1.5)
         beneath = surface[min(bottom + 2, side - 1), (first + last) // 2]
         found[count, 2, ALOFT] = beneath <= FENCE and bottom + 2 < side and whole  # nothing holds it up
         count += math.exp(measures[GIRTH] + measures[DEPTH]) > (

@@ -29,6 +29,7 @@ from episodic_aif.agents.navigator.sightings import (
     ELEVATION,
     GIRTH,
     MOST_SPHERES,
+    ODDS,
     WHOLE,
     sightings,
 )
@@ -40,7 +41,7 @@ GUESSES = 24
 MISSED, BOUNCE = 0.12, 0.6  # the chance of overlooking a sphere in plain view, and the speed kept off a wall
 UNRELATED = 32.0  # a sighting with this squared misfit is of another sphere
 PRIOR_ALOFT = (0.2, 0.2, 0.6)
-PRIOR, CHANGE = (0.88, 0.06, 0.06), (0.05, 0.003, 0.003)  # of each hypothesis at first, and later
+PRIOR, CHANGE = (0.88, 0.06, 0.06), (0.05, 0.003, 0.006)  # of each hypothesis at first, and later
 
 # Fixed draws with exactly zero mean and unit covariance, so that the agent needs no random numbers.
 _DRAWS = np.random.default_rng(0).standard_normal((GUESSES, 12))
@@ -80,10 +81,8 @@ def _move(guess: np.ndarray, cells: np.ndarray, motion: int, luck: float) -> Non
         guess[VX], guess[VZ] = BOUNCE * speed * math.sin(rebound), BOUNCE * speed * math.cos(rebound)
     else:
         guess[X], guess[Z] = x + guess[VX] * STEP, z + guess[VZ] * STEP
-    # What rolls where the ground has not been seen is taken to have some.
-    unsupported = motion == FALLING or below[CLEAR] < underside - 0.5
     ground = below[HEIGHT] if below[HEIGHT] < guess[Y] else 0.0
-    if unsupported and underside > ground:
+    if motion == FALLING and underside > ground:  # what rolls may have ground that has not been seen
         guess[VY] -= GRAVITY * STEP
         guess[Y] = max(guess[Y] + guess[VY] * STEP, ground + guess[SIZE])
     else:
@@ -97,10 +96,8 @@ def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye) -> None:
     """Belief fades in a sphere that was only glimpsed, or that stays at hand and is never touched."""
     guesses, odds = spheres.guesses, spheres.odds
     advance(guesses, cells, np.ones(len(odds), int))
-    gap = (
-        np.hypot(guesses[:, STILL, 0, X] - eye.x, guesses[:, STILL, 0, Z] - eye.z)
-        - guesses[:, STILL, 0, SIZE]
-    )
+    guess = guesses[:, STILL, 0]
+    gap = np.hypot(guess[:, X] - eye.x, guess[:, Z] - eye.z) - guess[:, SIZE]
     odds *= np.where(gap < 2, 0.96, np.where(odds < 2.5, 0.985, 1))
 
 
@@ -114,11 +111,9 @@ def _measure(guess: np.ndarray, eye: Eye, which: int) -> float:
         return math.log(math.asin(min(guess[SIZE] / (math.sqrt(x * x + y * y + z * z) + 1e-6), 0.95)))
     sine, cosine = math.sin(eye.yaw), math.cos(eye.yaw)
     ahead = x * sine + z * cosine
-    return (
-        math.atan2(x * cosine - z * sine, ahead)
-        if which == BEARING
-        else math.log(max(ahead - 0.7 * guess[SIZE], 0.1))
-    )
+    if which == BEARING:
+        return math.atan2(x * cosine - z * sine, ahead)
+    return math.log(max(ahead - 0.7 * guess[SIZE], 0.1))
 
 
 @compiled
@@ -154,12 +149,12 @@ def _assimilate(ensemble: np.ndarray, sighting: np.ndarray, eye: Eye, keep: bool
 def _branch(sphere: np.ndarray, source: int, motion: int, share: float) -> None:
     """Let what was under one hypothesis begin to move under another, or stop."""
     for k in range(GUESSES):
-        guess, pace = sphere[motion, k], (0.0, 4.0, 1.5)[motion] if source == STILL else 1.5
+        guess, pace = sphere[motion, k], (0.0, 5.0, 1.5)[motion] if source == STILL else 1.5
         for column in range(SHARE):
             guess[column] = sphere[source, k, column]
         for speed, column in ((VX, 4), (VZ, 5)):
             guess[speed] = (guess[speed] + pace * NOISE[k, column]) * (motion != STILL)
-        guess[VY], guess[SHARE] = 1.0 * NOISE[k, 6] * (motion == FALLING), share / GUESSES
+        guess[VY], guess[SHARE] = NOISE[k, 6] * (motion == FALLING), share / GUESSES
 
 
 @inlined
@@ -252,7 +247,7 @@ def _overlook(
             for k in range(9):
                 shown |= food[r - 1 + k // 3, c - 1 + k % 3] == colour
             if shown:  # another sphere explains those pixels, and may be this one counted twice
-                guess[SHARE] *= 0.75
+                guess[SHARE] *= 0.55
             else:
                 tiny = guess[SIZE] * eye.focal < 0.8 * ahead
                 guess[SHARE] *= (
@@ -265,7 +260,7 @@ def _overlook(
 
 
 def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
-    """The belief after a sight, and its surprise."""
+    """The belief after a sight, and its surprise. The best-fitting pairs of sphere and sighting go first."""
     found = sightings(sight, eye.focal)
     guesses, colour, odds = (part.copy() for part in before)
     misfits = np.where(colour[:, None] == found[:, 2, COLOUR], UNRELATED, np.inf)
@@ -274,28 +269,21 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     while misfits.size and misfits.min() < UNRELATED:
         k, b = divmod(int(misfits.argmin()), len(found))
         surprise += min(misfits[k, b], 12.0) / 6 + 3 * _confirm(guesses[k], found[b], eye, np.empty(3))
-        odds[k], misfits[k], misfits[:, b] = (
-            min(odds[k] * 4, 30) if found[b, 2, WHOLE] else max(odds[k], min(odds[k] * 1.5, 2)),
-            np.inf,
-            np.inf,
-        )
+        odds[k] = max(min(odds[k] * (4 if found[b, 2, WHOLE] else 1), 30), found[b, 2, ODDS])
+        misfits[k] = misfits[:, b] = np.inf
         unseen, unexplained = unseen - {k}, unexplained - {b}
     for k in unseen:
-        left = _overlook(
-            guesses[k].reshape(3 * GUESSES, -1), colour[k], sight.food, sight.surface, sight.depth, eye
-        )
+        each = guesses[k].reshape(3 * GUESSES, -1)
+        left = _overlook(each, colour[k], sight.food, sight.surface, sight.depth, eye)
         odds[k], surprise = odds[k] * left, surprise - 1.5 * math.log(left) * odds[k] / (1 + odds[k])
+    surprise += 8 * np.maximum(1 / (1 + before.odds) - 1 / (1 + odds), 0).sum()
+
     new = found[sorted(unexplained)[: MOST_SPHERES - len(odds)]]
-    begun = Spheres(
-        np.zeros((len(new), *guesses.shape[1:])),
-        new[:, 2, COLOUR].astype(int),
-        np.where(new[:, 2, WHOLE], 3.0, 0.6),
-    )
-    for sphere, sighting in zip(begun.guesses, new, strict=True):
+    begun = np.zeros((len(new), *guesses.shape[1:])), new[:, 2, COLOUR].astype(int), new[:, 2, ODDS]
+    for sphere, sighting in zip(begun[0], new, strict=True):
         _begin(sphere, sighting, eye)
-    return Spheres(
-        *map(np.concatenate, zip((guesses, colour, odds), begun, strict=True))
-    ), surprise + 5 * len(new)
+    after = Spheres(*map(np.concatenate, zip((guesses, colour, odds), begun, strict=True)))
+    return after, surprise + 5 * len(new)
 
 
 def grope(before: Spheres, eye: Eye) -> tuple[Spheres, float]:
@@ -325,7 +313,7 @@ def forecast(spheres: Spheres, cells: np.ndarray, eye: Eye, steps_a_unit: float)
 
 
 def likeliest(spheres: Spheres) -> np.ndarray:
-    """Each sphere's mean guess under its best hypothesis, [K, 8]."""
+    """Each sphere's mean guess under its best hypothesis, [K, 9]."""
     shares = spheres.guesses[..., SHARE]
     best = spheres.guesses[np.arange(len(shares)), shares.sum(2).argmax(1)]  # [K, P, 9]
     return np.einsum("kp,kpc->kc", best[..., SHARE] / best[..., SHARE].sum(1, keepdims=True), best)

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from episodic_aif.agents.navigator.body import kernel
 from episodic_aif.agents.navigator.evidence import (
     CLEAR,
     DEATH,
+    FLOOR,
     HEAT,
     HEIGHT,
     HIGH,
@@ -39,12 +41,12 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
     """[I, J, 5], and the loss [I, J] from spheres to avoid -> [I, J, 5]. Risk is for crossing one cell."""
     near = np.zeros((*danger.shape, 5), np.float32)
     near[:, :, EDGE : EDGE + 2] = HIGH
-    sure = cells[..., WEIGHT] > 0.5
-    if hot := np.count_nonzero(
-        sure & (cells[..., SURFACE] == HEAT)
-    ):  # or any doubtful cell would seem a way round
-        near[..., LOSS] = ~sure * heat * hot / np.count_nonzero(sure)
-    _surroundings(cells, danger, heat, 0.15 if dark else 0.015, near)
+    surface, wary = cells[..., SURFACE], 0.15 if dark else 0.015  # in the dark, no closer look will come
+    if (surface >= DEATH).any():  # ground that is poorly known is taken to be like the floor around it
+        floor = uniform_filter(((surface == FLOOR) | (surface >= DEATH)).astype(np.float32), 9) + 0.03
+        deadly, hot = (uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT))
+        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.clip(1 - cells[..., WEIGHT], 0, 1)
+    _surroundings(cells, danger, heat, wary, near)
     return near
 
 

@@ -18,6 +18,7 @@ from episodic_aif.agents.navigator.evidence import (
 )
 from episodic_aif.agents.navigator.memory import BEARINGS
 from episodic_aif.agents.navigator.routes import BLIND, COST, DOUBT, LEVEL, PROSPECT, RISK, TIME, Routes
+from episodic_aif.arena.engine.vectors import compiled
 from episodic_aif.agents.navigator.terrain import (
     LOSS,
     RAMP_CLIMB,
@@ -55,6 +56,7 @@ def _nearest_touch(
                     rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0) * (
                         1 - 0.6 * spheres[k, 4]
                     )  # it may come down
+                    rise *= 0.25 if aside < 0.5 and y > routes.nodes[node, LEVEL] else 1.0  # little holds it up
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away
                     gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
@@ -77,6 +79,7 @@ def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.
 @kernel
 def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room: tuple) -> int:
     (hopes, taken, points, gains), rows, columns, count = room, len(cells), cells.shape[1], 0
+    origin = divmod(routes.order[0] // 2, columns)
     for node in routes.order:
         (i, j), own = divmod(node // 2, columns), routes.nodes[node]
         if own[PROSPECT] > hopes[i, j, 0]:
@@ -84,10 +87,9 @@ def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room
         # They lie close together on the brink of the unseen, sparsely before it, and not beyond it.
         hidden = own[PROSPECT] > 0.3
         block = (i // 5, j // 5, node % 2) if hidden else (i // 14, j // 14, 2 + node % 2)
-        fit = own[DOUBT] < 1 and near[i, j, WALL] < own[LEVEL] + 0.6 and own[BLIND] < 7 and own[TIME] > 2.5
-        if count < len(points) - 2 * (node // 2 != begun) and (
-            not count or node // 2 == begun or (fit and not taken[block] and (own[BLIND] > 1 or not hidden))
-        ):
+        fit = own[DOUBT] < 1 and near[i, j, WALL] < own[LEVEL] + 0.6 and hidden < own[BLIND] + (not hidden) < 7
+        apart = (i - origin[0]) ** 2 + (j - origin[1]) ** 2 > 20  # or it would count as there already
+        if not count or node // 2 == begun or (fit and apart and not taken[block] and count < len(points) - 2):
             points[count], count, taken[block] = node, count + 1, True
     for bearing in range(BEARINGS):
         sine, cosine = math.sin(bearing * 2 * math.pi / BEARINGS), math.cos(bearing * 2 * math.pi / BEARINGS)
@@ -105,6 +107,8 @@ def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room
                     gain += open_ * hopes[i, j, 0] * reach
                 if cells[i, j, SURFACE] == UNSEEN:
                     open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
+                elif cells[i, j, WEIGHT] < 1 and cells[i, j, HEIGHT] > eye:  # it may lie somewhere else
+                    open_ *= 0.75
                 elif cells[i, j, HEIGHT] - eye > horizon * reach:
                     horizon = (cells[i, j, HEIGHT] - eye) / reach
             gains[point, bearing] = gain * 2 * math.pi / BEARINGS
@@ -120,58 +124,41 @@ def waypoints(routes: Routes, terrain: Terrain, target: int) -> np.ndarray:
     return points[: _straighten(routes, terrain.cells, terrain.near, np.array(chain, int), points)]
 
 
+@compiled
+def _straight_is_as_good(routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray) -> bool:
+    """Whether the line between the ends of a chain of nodes, last first, is no more awkward or risky than it."""
+    columns, start, end = cells.shape[1], routes.nodes[chain[-1]], routes.nodes[chain[0]]
+    allowed = 1.5
+    for k in range(len(chain) - 1):
+        here, before = divmod(chain[k] // 2, columns), divmod(chain[k + 1] // 2, columns)
+        level = routes.nodes[chain[k], LEVEL]
+        step = (level - routes.nodes[chain[k + 1], LEVEL]) * (cells[before][SURFACE] != SLOPE)
+        allowed += slowness(cells[here], near[here], level, step) - 1
+
+    (i, j), (a, b) = divmod(chain[-1] // 2, columns), divmod(chain[0] // 2, columns)
+    samples, lowest = 2 * max(abs(a - i), abs(b - j), 1), min(start[LEVEL], end[LEVEL])
+    level, risk, on_ramp = start[LEVEL], 0.0, cells[i, j, SURFACE] == SLOPE
+    for sample in range(1, samples + 1):  # two to a cell
+        here = int(i + 0.5 + (a - i) * sample / samples), int(j + 0.5 + (b - j) * sample / samples)
+        height, doubt = cross(cells[here], level, on_ramp)
+        if doubt > 0.05 or height < min(level, lowest) - RAMP_CLIMB:
+            return False
+        allowed -= (slowness(cells[here], near[here], height, 2 * (height - level) * (not on_ramp)) - 1) / 2
+        level, risk, on_ramp = height, risk + near[here][LOSS] / 2, cells[here][SURFACE] == SLOPE
+    return allowed >= 0 and risk <= 1.15 * (end[RISK] - start[RISK]) + 0.004 and abs(level - end[LEVEL]) < 0.5
+
+
 @kernel
-def _straighten(
-    routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray, points: np.ndarray
-) -> int:
-    columns, count, here = cells.shape[1], 0, len(chain) - 1
+def _straighten(routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray, points: np.ndarray) -> int:
+    count, here = 0, len(chain) - 1
     while True:
-        (i, j), own = divmod(chain[here] // 2, columns), routes.nodes[chain[here]]
-        points[count, 0], points[count, 1], points[count, 2], count = i, j, own[LEVEL], count + 1
+        points[count, 0], points[count, 1] = divmod(chain[here] // 2, cells.shape[1])
+        points[count, 2], count = routes.nodes[chain[here], LEVEL], count + 1
         if here == 0:
             return count
         farthest = here - 1
         for there in range(here - 2, -1, -1):
-            (a, b), other = divmod(chain[there] // 2, columns), routes.nodes[chain[there]]
-            samples, level, wary, risk, on_ramp = (
-                2 * max(abs(a - i), abs(b - j), 1),
-                own[LEVEL],
-                0.0,
-                0.0,
-                cells[i, j, SURFACE] == SLOPE,
-            )
-            for sample in range(1, samples + 1):
-                row, column = (
-                    int(i + 0.5 + (a - i) * sample / samples),
-                    int(j + 0.5 + (b - j) * sample / samples),
-                )
-                height, doubt = cross(cells[row, column], level, on_ramp)
-                fell = level - height > RAMP_CLIMB and height < min(own[LEVEL], other[LEVEL]) - RAMP_CLIMB
-                wary += (
-                    slowness(
-                        cells[row, column], near[row, column], height, 2 * (height - level) * (not on_ramp)
-                    )
-                    - 1
-                    + 1000 * (doubt > 0.05 or fell)
-                )
-                risk, level, on_ramp = (
-                    risk + near[row, column, LOSS],
-                    height,
-                    cells[row, column, SURFACE] == SLOPE,
-                )
-            allowed = 0.0
-            for node in chain[there:here]:
-                row, column = divmod(node // 2, columns)
-                source, height = routes.parent[node], routes.nodes[node, LEVEL]
-                step = (height - routes.nodes[source, LEVEL]) * (
-                    cells[divmod(source // 2, columns)][SURFACE] != SLOPE
-                )
-                allowed += slowness(cells[row, column], near[row, column], height, step) - 1
-            if (
-                wary / 2 <= allowed + 1.5
-                and risk / 2 <= 1.15 * (other[RISK] - own[RISK]) + 0.004
-                and abs(level - other[LEVEL]) < 0.5
-            ):
+            if _straight_is_as_good(routes, cells, near, chain[there : here + 1]):
                 farthest = there
             elif farthest - there > 12:
                 break
