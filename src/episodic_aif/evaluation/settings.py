@@ -38,6 +38,8 @@ class SuiteSettings(Settings):
     """Which of its columns to compare with. Left out: all that hold results from 0 to 1."""
     published_source: str = ""
     """Whom the report credits for those results. Left out, it names the file."""
+    beliefs: bool = False
+    """The pipeline also records what the agent believed at each step, in `steps.npz`."""
     report: bool = True
     """With `false`, the suite serves tuning alone."""
 

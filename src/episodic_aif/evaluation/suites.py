@@ -52,7 +52,7 @@ def play_suite(
     With a `task` that names a Gymnasium environment, that is played in the arenas' place, and at random if
     there is no `load`.
     """
-    setup = _Setup(load, suite, seed, purpose, player, Recording(paths, beliefs))
+    setup = _Setup(load, suite, seed, purpose, player, Recording(paths, beliefs or suite.beliefs))
     agent = setup.agent() if load else None
     started = time.perf_counter()
     if task and task.gymnasium_id:
