@@ -136,7 +136,11 @@ DARK = (thing("Agent", 10, 5), thing("GoodGoal", 22, 34, 2))
 
 @pytest.mark.parametrize(
     ("items", "blackouts", "without"),
-    [(DETOUR, (), {"planning": False}), (HIDDEN, (), {"information_weight": 0}), (DARK, (3,), {"memory": "none"})],
+    [
+        (DETOUR, (), {"planning": False}),
+        (HIDDEN, (), {"information_weight": 0}),
+        (DARK, (3,), {"memory": "none"}),
+    ],
 )
 def test_each_part_is_needed_somewhere(items, blackouts, without):
     assert total(open_arena(*items, blackouts=blackouts)) > 0

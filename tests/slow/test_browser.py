@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from episodic_aif.stages.catalogue import AGENTS
+from episodic_aif.stages.params import DEFAULT_AGENTS
 from episodic_aif.stages.tuning.study import tune
 from episodic_aif.stages.workers import Workers
 
@@ -74,15 +74,15 @@ def test_agents_compare_and_images_and_trials_open(address, page, finished_proje
         page.goto(address)
 
     list_the_runs()
-    for agent in AGENTS:
+    for agent in DEFAULT_AGENTS:
         row(f"{agent}-0").locator(".ag-checkbox-input").click()
     page.get_by_role("button", name="Compare").click()
     page.get_by_role("link", name="reward", exact=True).click()
-    page.wait_for_function(f"new Set(({CURVES})()?.map(([name]) => name)).size == {len(AGENTS)}")
+    page.wait_for_function(f"new Set(({CURVES})()?.map(([name]) => name)).size == {len(DEFAULT_AGENTS)}")
     curves = dict(page.evaluate(CURVES))
     with (finished_project / "outputs/report/scores.csv").open() as file:
         scores = {row["agent"]: row["reward"] for row in csv.DictReader(file) if row["suite"] == "random"}
-    for agent in AGENTS:
+    for agent in DEFAULT_AGENTS:
         assert curves[f"{agent}-0"] == pytest.approx(float(scores[agent]), abs=1e-3)
 
     list_the_runs()

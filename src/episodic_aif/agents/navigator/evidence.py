@@ -17,7 +17,7 @@ SIDE = 232  # cells: the arena's diagonal fits in any direction from the start
 UNSEEN, HIGH = 0, 99.0  # a cell's surface before any is seen, and a height above everything
 FENCE, FLOOR, TOP, FACE, SLOPE, GLASS, PUSHABLE, DEATH, HEAT, SPHERE = map(int, list(Surface)[1:])
 
-# A claim about a cell, and a cell of the map, are rows of these. CLEAR is the lowest that a ray passed over it.
+# The columns of a claim, and of a cell of the map. CLEAR is the lowest that a ray has passed over it.
 HEIGHT, SURFACE, WEIGHT, CLEAR, WHERE = range(5)
 FARTHEST = 48.0
 SLICE = 0.25  # units of depth in a row of a slice
@@ -41,7 +41,7 @@ def is_ground(surface: int) -> bool:
 
 @compiled
 def _ground(surface: int, depth: float, spread: float, slope: float, eye: float) -> tuple[float, float, bool]:
-    """A ground pixel's depth and height. They are exact if it lies on the floor or at the agent's own level."""
+    """A ground pixel's depth and height. They are exact on the floor, and at the agent's own level."""
     level = eye - RADIUS if surface == TOP else 0.0
     if surface != SLOPE and slope < 0:
         exact = (level - eye) / slope
@@ -104,7 +104,7 @@ def _read_column(
                     FACE_WEIGHT * _precision(distance * error) * min((pixel - top + 1) / 3, 1)
                 )
                 found += 1
-        surely = distance * (1.2 if kind == FENCE else 1 - 1.5 * error) - (0.0 if is_ground(kind) else 0.3)
+        surely = distance * (1.2 if kind == FENCE else 1 - 0.5 * error) - (0.0 if is_ground(kind) else 0.3)
         while cleared < len(rows) and (cleared + 0.5) * SLICE < surely:
             rows[cleared, CLEAR] = eye.y + slope * (cleared + 0.5) * SLICE
             if rows[cleared, SURFACE] == UNSEEN:
@@ -179,7 +179,7 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
         for face in faces[k, : counts[k]]:
             near = face[CLEAR]
             before, after = _beside(faces, counts, k - 1, face), _beside(faces, counts, k + 1, face)
-            # A wall seen edge-on must have no gaps. Along one, 1 / depth changes evenly from column to column.
+            # A wall seen edge-on must have no gaps. Along one, 1 / depth changes evenly across the frame.
             even = 0.4 < (1 / before - 1 / near) / (1 / near - 1 / after + 1e-9) < 2.5
             far = before if abs(before - near) < 0.3 + (0.6 if even else 0.1) * near else near
             points = 2 + int((abs(far - near) + near / eye.focal) / (CELL / 2))

@@ -18,7 +18,7 @@ from episodic_aif.agents.navigator.terrain import Terrain
 
 TERMS = ("outcomes", "time", "risk", "information")
 LATER = 0.9  # what food is still worth if it is left for a later jump
-PLENTY = 1.5  # where there is yellow food, the unseen is taken to hold this many times as much
+PLENTY = 1.2  # where there is yellow food, the unseen is taken to hold this many times as much
 SLIM = 0.22  # a meal with less chance than this will probably come to nothing
 
 
@@ -26,11 +26,12 @@ class Jump(NamedTuple):
     path: np.ndarray  # x, z and level, [W, 3]
     gaze: float  # the yaw at which it ends; NaN if it ends in a meal
     terms: np.ndarray  # of G, [4]
+    on_ramp: bool
     terrain: Terrain  # that it was planned in
 
 
 def attainable(meals: Meals, above: np.ndarray) -> np.ndarray:
-    """The most that can be eaten from each region on, [R]: all its lasting food, then one last meal or a drop."""
+    """The most to be had from each region on, [R]: its lasting food, then one last meal or a drop."""
     gain = np.maximum(meals.worth - meals.risk, 0)
     lasting, last = np.bincount(meals.region, gain * ~meals.ends, len(above)), np.zeros(len(above))
     np.maximum.at(last, meals.region, gain * meals.ends)
@@ -42,9 +43,9 @@ def attainable(meals: Meals, above: np.ndarray) -> np.ndarray:
 
 
 def hidden_worth(survey: Survey, known: float, settings: MindSettings) -> float:
-    """What the unseen is expected to hold. An episode goes on only while there is food, so some must exist."""
+    """What the unseen is expected to hold. An episode goes on only while there is some food left."""
     meals, unseen = survey.meals, survey.unseen[0]
-    plenty = PLENTY * min((meals.worth * ~meals.ends).sum(), known)
+    plenty = PLENTY * min((meals.worth * ~meals.ends).sum(), known, 4)
     perhaps = (settings.perhaps_hidden * max(known, 1) + plenty) * min(unseen * (CELL / ARENA) ** 2, 1)
     none_known = max(0.0, 1 - (meals.chance * np.exp(-meals.risk / 2)).sum() / SLIM)
     return perhaps + settings.surely_hidden * none_known * unseen / (unseen + 40 * len(meals.node))
@@ -71,7 +72,9 @@ def expected_free_energy(
     goes_on, search_gain = ~meals.ends, max((information - wants.time_cost * searching).max(), 0)
     rest = np.maximum(food[meals.region] - np.maximum(meals.worth - meals.risk, 0), 0)
     in_vain = np.maximum(1 - meals.chance / SLIM, 0) / (1 - discount)  # steps, until the time is up
-    for_one = (meals.time + 6) / np.maximum(meals.chance, 0.05) - 6  # steps for each meal that is really there
+    for_one = (meals.time + 6) / np.maximum(
+        meals.chance, 0.05
+    ) - 6  # steps for each meal that is really there
     eating = np.column_stack(
         [
             -in_time(meals.time) * meals.worth - in_time(for_one) * LATER * rest * goes_on,
@@ -80,13 +83,16 @@ def expected_free_energy(
             -search_gain * discount**meals.time * still_open[meals.region] * goes_on,
         ]
     )
-    if len(eating):  # after a search comes the best meal
+    risk = looks.risk[:, None]
+    if len(eating):  # after a search comes the best meal, with its risk, or else the end of time
         best = eating[:, :3].sum(1).argmin()
-        x, z = (meals.place[best] - looks.place).T[..., None]
+        x, z = (meals.place[best, :2] - looks.place).T[..., None]
         onward = np.hypot(x, z) * wants.pace / CELL + np.abs(between(DIRECTIONS, np.arctan2(x, z))) / TURN
-        searching = searching + np.maximum(onward, meals.time[best] - looks.time + 8)
+        searching = searching + np.maximum(onward, meals.time[best] - looks.time + 10)
+        excess = min(max(meals.risk[best] - meals.worth[best], 0), wants.time_cost * wants.steps_left)
+        risk = risk + excess * meals.chance[best]
     outcomes = -in_time(searching) * food[looks.region, None] * (LATER if goes_on.any() else 1)
-    terms = outcomes, wants.time_cost * searching, looks.risk[:, None], -information
+    terms = outcomes, wants.time_cost * searching, risk, -information
     return eating, np.stack(np.broadcast_arrays(*terms), -1)
 
 
@@ -95,7 +101,9 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
     eating, looking = expected_free_energy(survey, wants, settings)
     meal_g, look_g = eating.sum(1), looking.sum(2)
     if begun and math.isnan(begun.gaze):  # a prior over policies: it keeps to what it has begun
-        meal_g -= (0.03 + 0.02 * np.abs(meal_g)) * (np.hypot(*(meals.place - begun.path[-1, :2]).T) < 3)
+        meal_g -= (0.03 + 0.02 * np.abs(meal_g)) * (
+            np.hypot(*(meals.place[:, :2] - begun.path[-1, :2]).T) < 3
+        )
     elif begun:
         same_place = np.hypot(*(looks.place - begun.path[-1, :2]).T) < CELL
         look_g -= 0.1 * np.outer(same_place, np.abs(between(DIRECTIONS, begun.gaze)) < 0.6)
@@ -103,14 +111,16 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
     if meal_g.min(initial=np.inf) <= look_g.min():
         meal = meal_g.argmin()
         path, gaze, terms = survey.path_to(meals.node[meal]), math.nan, eating[meal]
-        path = np.vstack(
-            [path[: max(len(path) - meals.within_reach[meal], 1)], [*meals.place[meal], path[-1, 2]]]
-        )
+        path = np.vstack([path[: max(len(path) - meals.within_reach[meal], 1)], meals.place[meal]])
     else:
         point, bearing = divmod(int(look_g.argmin()), BEARINGS)
         path, gaze, terms = survey.path_to(looks.node[point]), DIRECTIONS[bearing], looking[point, bearing]
         if terms[-1] > -1e-3:  # with nothing to gain, it turns on the spot
             path, gaze = path[:1], survey.eye.yaw + 2
     return Jump(
-        path if settings.planning and len(path) > 1 else path[[0, -1]], float(gaze), terms, survey.terrain
+        path if settings.planning and len(path) > 1 else path[[0, -1]],
+        float(gaze),
+        terms,
+        survey.on_ramp,
+        survey.terrain,
     )

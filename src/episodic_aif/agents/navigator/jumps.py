@@ -11,16 +11,27 @@ from PIL import Image, ImageDraw
 
 from episodic_aif.agents.navigator import spheres, vantage
 from episodic_aif.agents.navigator.body import RADIUS, TURN, between, kernel
-from episodic_aif.agents.navigator.evidence import CELL, SIDE, cell_of
+from episodic_aif.agents.navigator.evidence import CELL, SIDE, SLOPE, SURFACE, cell_of
 from episodic_aif.agents.navigator.memory import BEARINGS, DIRECTIONS, SPOT, Impression, Memory
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food
 from episodic_aif.agents.navigator.place import revise
-from episodic_aif.agents.navigator.routes import DOUBT, PROSPECT, RISK, TIME, Prices, Start, headings, search
+from episodic_aif.agents.navigator.routes import (
+    DOUBT,
+    LEVEL,
+    PROSPECT,
+    RISK,
+    TIME,
+    Prices,
+    Start,
+    headings,
+    search,
+)
 from episodic_aif.agents.navigator.spheres import SHARE, SIZE, STILL, X, Y, Z
 from episodic_aif.agents.navigator.terrain import Terrain, surroundings
 
 HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
-NOOKS = 0.8  # below 1, a small hiding place counts for more than its area
+PAUSE = 9  # steps lost in stopping for a look, and starting again
+NOOKS = 0.9  # below 1, a small hiding place counts for more than its area
 LOST = 300.0  # hidden cells that are as promising as the likely places of a sphere that it has lost sight of
 
 
@@ -35,7 +46,7 @@ class Meals(NamedTuple):
     """All are [K]."""
 
     node: np.ndarray
-    place: np.ndarray  # x and z, [K, 2]
+    place: np.ndarray  # x, z and the level of its underside, [K, 3]
     within_reach: np.ndarray
     worth: np.ndarray  # its preference and size, times the chance that it is there and can be had
     chance: np.ndarray
@@ -55,7 +66,7 @@ class Looks(NamedTuple):
 
 
 class Survey:
-    """The belief laid out for planning: the memories' map with the present frame added, and all its routes."""
+    """The belief laid out for planning: the memories' map plus the present frame, and all its routes."""
 
     def __init__(
         self, memory: Memory, present: Impression, kept: bool, wants: Wants, begun: np.ndarray
@@ -78,7 +89,9 @@ class Survey:
 
         trail = Image.new("1", outside.shape[::-1])
         ImageDraw.Draw(trail).line(self._grid(begun[:, :2])[:, ::-1].ravel().tolist(), 1, 5)
-        start = Start(self._cell(self.eye.x, self.eye.z), self.eye.y - RADIUS, self.eye.yaw)
+        i, j = divmod(own := self._cell(self.eye.x, self.eye.z), outside.shape[1])
+        self.on_ramp = bool((cells[i - 2 : i + 3, j - 2 : j + 3, SURFACE] == SLOPE).any())
+        start = Start(own, self.eye.y - RADIUS, self.on_ramp, self.eye.yaw)
         prices = Prices(wants.pace, wants.time_cost, float(worth.max(initial=1.0)))
         self.routes = routes = search(self.terrain, outside, np.array(trail, np.uint8), start, prices)
 
@@ -142,7 +155,10 @@ class Survey:
         worth = worth * np.exp(-own[:, DOUBT] - gaps)
         chance = worth / (self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE])
         time = self._travel(nodes)[0]
-        return Meals(nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes])
+        places = np.column_stack([places, np.minimum(guesses[:, Y] - guesses[:, SIZE] + 0.3, own[:, LEVEL])])
+        return Meals(
+            nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes]
+        )
 
     def _looks(self, memory: Memory, begun: int) -> Looks:
         nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
@@ -156,7 +172,7 @@ class Survey:
         after, before = np.minimum(turn, 0) - half, np.maximum(turn, 0) + half
         swept = (turn[:, None] > after[..., None]) & (turn[:, None] < before[..., None])  # [V, B, B]
         share = np.minimum(np.einsum("vab,vb->va", swept, revealed) / self.unseen[0], 1) ** NOOKS
-        time = time[:, None] + np.abs(turn) / TURN + 4
+        time = time[:, None] + np.abs(turn) / TURN + PAUSE
         return Looks(
             nodes,
             cells * CELL + self._origin,

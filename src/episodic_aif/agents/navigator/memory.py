@@ -1,4 +1,4 @@
-"""Eq. N5: a moment is kept if it surprises. The belief comes from the kept ones and the present, and no other."""
+"""Eq. N5: a moment is kept if it surprises. The belief rests on the kept ones and the present alone."""
 
 from typing import NamedTuple
 

@@ -65,8 +65,10 @@ class Mind:
             self.action = FORWARD if self.steps % 4 < 2 else BACKWARD
             return self.action
         waited = self.steps - self._planned_at
-        urgent = body.struck or present.moment.ate or (waited > 2 and present.surprise > self.settings.threshold)
-        startled = self.kept and (urgent or waited > 4)
+        urgent = (
+            body.struck or present.moment.ate or (waited > 2 and present.surprise > self.settings.threshold)
+        )
+        startled = self.kept and (urgent or waited > 5)
         if startled or finished or not self.jump or waited >= self.settings.plan_every:
             begun = None if finished else self.jump
             survey = Survey(
@@ -118,5 +120,7 @@ class Mind:
                 path[-1, :2] = places[gaps.argmin()]
         self._leg = locate(path, self._leg, *body.state[:2])[0]
         legs = legs_of(path, stops=not math.isnan(jump.gaze))
-        course = Course(path, legs, self._leg, jump.gaze, body.motion, self._wants.time_cost, steps_a_unit)
+        course = Course(
+            path, legs, self._leg, jump.on_ramp, jump.gaze, body.motion, self._wants.time_cost, steps_a_unit
+        )
         return steer(body.state, body.height - RADIUS, course, jump.terrain)

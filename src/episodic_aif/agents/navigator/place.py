@@ -131,15 +131,23 @@ class Fence:
         guess, left = (self._votes[sides[0]].argmax() - OFFSETS // 2) * CELL, np.ones(len(along), bool)
         for axis in range(2):
             on_side = left & (np.abs(centres[:, axis] - guess) < slack[:, axis])
+            faced = on_side & (np.abs(rays[:, axis]) > 0.35 * np.abs(rays[:, 1 - axis]))
             beyond = np.abs(along[:, axis] - guess) > ARENA / 2 + slack[:, axis]
-            if on_side.sum() > 3 and along[on_side, 1 - axis].std() > 1.5 and beyond.mean() < 0.2:
-                centre = np.average(centres[on_side, axis], weights=weights[on_side])
+            stood = np.abs(along[:, axis] - rays[:, axis] - guess).max() < ARENA / 2 + 3
+            if (
+                weights[faced].sum() > 0.7
+                and along[faced, 1 - axis].std() > 1.5
+                and beyond.mean() < 0.2
+                and stood
+            ):
+                centre = np.average(centres[faced, axis], weights=weights[faced])
                 self.limits[axis] = centre - ARENA / 2, centre + ARENA / 2
             else:
-                self.limits[axis] = (
-                    0.7 * max(along[:, axis].max(), 0) - ARENA,
-                    0.7 * min(along[:, axis].min(), 0) + ARENA,
+                most, least = (
+                    np.clip(0.5 * along[:, axis].max(), 0, 10),
+                    np.clip(0.5 * along[:, axis].min(), -10, 0),
                 )
+                self.limits[axis] = most - ARENA, least + ARENA
             left &= ~on_side
             guess = np.median(centres[left, 1]) if left.any() else 0.0
 

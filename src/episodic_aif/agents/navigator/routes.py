@@ -1,7 +1,7 @@
 """Eq. N6: the best route to everywhere, what it costs, and what cannot be undone.
 
-A node is a cell of a window [I, J] on the map, at floor level or raised: 2 (i J + j) + raised. A cell that has not
-been seen is taken to carry on at the level of the one before it, unless a ray has passed below that.
+A node is a cell of a window [I, J] on the map, at floor level or raised: 2 (i J + j) + raised. An unseen cell
+is taken to carry on at the level of the one before it, unless a ray has passed below that.
 """
 
 import math
@@ -14,7 +14,7 @@ from episodic_aif.agents.navigator.evidence import (
     CLEAR,
     DEATH,
     HEIGHT,
-    SLOPE,
+    HIGH,
     SURFACE,
     UNSEEN,
     WEIGHT,
@@ -28,6 +28,7 @@ from episodic_aif.agents.navigator.terrain import (
     Terrain,
     climb,
     cross,
+    is_ramp,
     slowness,
 )
 from episodic_aif.arena.engine.vectors import inlined
@@ -35,14 +36,18 @@ from episodic_aif.arena.engine.vectors import inlined
 RAISED = 0.4
 KEEPING_ON = 0.7  # a prior over policies: the route that it is on counts as this much of its cost
 SOLID = 0.1  # doubt on passing into the hidden, since whatever hides it may fill it
+FARTHEST_BLIND = 56  # hidden cells on one route
 MOST_DOUBT = 2.5  # nats
-LEVEL, TIME, DOUBT, RISK, COST, PROSPECT, BLIND = range(7)  # of a node; BLIND counts hidden cells on the way
+LEVEL, TIME, DOUBT, RISK, COST, PROSPECT, BLIND, RAMP = range(
+    8
+)  # of a node; BLIND counts hidden cells on the way
 MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 
 
 class Start(NamedTuple):
     cell: int
     level: float
+    on_ramp: bool
     yaw: float
 
 
@@ -53,7 +58,7 @@ class Prices(NamedTuple):
 
 
 class Routes(NamedTuple):
-    nodes: np.ndarray  # [2 I J, 7]
+    nodes: np.ndarray  # [2 I J, 8]
     parent: np.ndarray  # int [2 I J]
     region: np.ndarray  # int [2 I J]: nodes between which it can come and go share one; -1 if out of reach
     order: np.ndarray  # int [reached], cheapest first
@@ -70,12 +75,13 @@ def _root(joined: np.ndarray, region: int) -> int:
 def search(terrain: Terrain, outside: np.ndarray, begun: np.ndarray, start: Start, prices: Prices) -> Routes:
     """Dijkstra's search, with buckets for a queue. `begun` [I, J] marks the route that it was on."""
     count, first = 2 * outside.size, 2 * start.cell + (start.level > RAISED)
-    routes = Routes(np.zeros((count, 7), np.float32), *np.full((4, count), -1, np.int32))
+    routes = Routes(np.zeros((count, 8), np.float32), *np.full((4, count), -1, np.int32))
     heads, queue = (
         np.full(3000, -1, np.int32),
         np.empty((4 * count, 2), np.int32),
     )  # a node, and the next entry
     routes.nodes[first, LEVEL], queue[0], heads[0], routes.above[0] = start.level, (first, -1), 0, 0
+    routes.nodes[first, RAMP] = start.on_ramp
     room = heads, queue, np.empty(count, np.int32)
     flat = terrain.cells.reshape(-1, 5), terrain.near.reshape(-1, 5), outside.ravel(), begun.ravel()
     reached, regions = _search(routes, flat, outside.shape[1], start, prices, room)
@@ -85,7 +91,9 @@ def search(terrain: Terrain, outside: np.ndarray, begun: np.ndarray, start: Star
 @inlined
 def _prospect(cell: np.ndarray, level: float) -> float:
     """How likely a cell is to hold food that has not been seen, beside one that is wholly hidden."""
-    if is_face(cell[SURFACE]):  # what seems a wall from afar is worth a closer look
+    if (
+        is_face(cell[SURFACE]) or cell[SURFACE] == DEATH
+    ):  # what seems a barrier from afar is worth a closer look
         return 0.25 * (cell[WEIGHT] < 0.7)
     if cell[SURFACE] == UNSEEN and cell[CLEAR] > level + 0.7:
         return 1.0
@@ -95,7 +103,7 @@ def _prospect(cell: np.ndarray, level: float) -> float:
 @inlined
 def _unsure(cell: np.ndarray, near: np.ndarray, outside: float, level: float) -> float:
     """Doubt about a cell that is poorly known: anything may stand in it, and walls tend to run on."""
-    hidden = 0.003 * (cell[CLEAR] > level + 0.7) + (0.12 if outside > -2.5 else 0.03) * (near[WALL + 1] > level + 0.6)
+    hidden = 0.003 * (cell[CLEAR] > level + 0.7) + 0.035 * (near[WALL + 1] > level + 0.6)
     return hidden * (cell[WEIGHT] < 0.5) + 0.05 * max(outside + 0.5, 0.0) * (cell[WEIGHT] < 2)
 
 
@@ -116,12 +124,13 @@ def _search(
             if region[node] >= 0:
                 continue
             here, own, source = cells[node >> 1], nodes[node], parent[node] if reached else node
-            level, on_ramp, region[node] = (
+            level, region[node], from_ramp = (
                 own[LEVEL],
-                here[SURFACE] == SLOPE,
                 region[source] if reached else 0,
+                nodes[source, RAMP] > 0,
             )
-            step = climb(level, on_ramp, cells[source >> 1, SURFACE] == SLOPE)
+            own[RAMP] = on_ramp = is_ramp(here, level, from_ramp)
+            step = HIGH if on_ramp and from_ramp else climb(level, on_ramp, from_ramp)
             if nodes[source, LEVEL] - level > step:  # a drop that cannot be undone
                 region[node], above[regions], joined[regions], regions = (
                     regions,
@@ -135,7 +144,7 @@ def _search(
                 prospect * max(1 - own[DOUBT] / 2, 0) * (region[node ^ 1] < 0 and outside[node >> 1] < 0.3)
             )
             order[reached], reached = node, reached + 1
-            for move in range(8):
+            for move in range(8 if own[BLIND] < FARTHEST_BLIND else 0):
                 a, b = MOVES[move, 0], MOVES[move, 1]
                 cell = np.uint64((node >> 1) + a * columns + b)
                 alike, there = 2 * np.int64(cell) + (node & 1), cells[cell]
@@ -164,14 +173,23 @@ def _search(
                     continue
                 length = 1.414 if move > 3 else 1.0
                 doubt += _unsure(there, near[cell], outside[cell], level)
-                doubt += SOLID * (prospect < 1 and there[SURFACE] == UNSEEN and own[TIME] > 8 and there[CLEAR] > level + 0.7)
+                doubt += 0.05 * (
+                    level > RAISED and there[SURFACE] == UNSEEN and own[TIME] < 6 and not on_ramp
+                )
+                doubt += SOLID * (
+                    prospect < 1 and there[SURFACE] == UNSEEN and own[TIME] > 8 and there[CLEAR] > level + 0.7
+                )
                 time = (
                     length
                     * prices.pace
                     * slowness(there, near[cell], height, (height - level) * (not on_ramp))
                 )
                 stake = prices.stake * (3 if region[node] else 1)  # after a drop there is no second try
-                cost = time + 3.0 * (level - height > RAMP_CLIMB) + (stake * doubt + length * near[cell, LOSS]) * a_loss
+                cost = (
+                    time
+                    + 3.0 * (level - height > RAMP_CLIMB)
+                    + (stake * doubt + length * near[cell, LOSS]) * a_loss
+                )
                 cost = own[COST] + cost * (KEEPING_ON if begun[cell] else 1.0)
                 if own[TIME] < 5 * prices.pace:  # its first few cells must first be turned to
                     cost += abs(between(start.yaw, math.atan2(a, b))) / TURN / 4

@@ -96,6 +96,7 @@ def _sightings(
         found[count, 2, ODDS] = min(2.0 + area, 30) if whole else min(0.5 + area / 4, 6 if clipped else 1.5)
         beneath = surface[min(bottom + 2, side - 1), (first + last) // 2]
         found[count, 2, ALOFT] = beneath <= FENCE and bottom + 2 < side and whole  # nothing holds it up
+        errors[DEPTH] *= 1 + found[count, 2, ALOFT]
         count += math.exp(measures[GIRTH] + measures[DEPTH]) > (
             0.1 if whole else 0.15
         )  # no sphere is so small

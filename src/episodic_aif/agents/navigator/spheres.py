@@ -1,7 +1,7 @@
 """Eq. N4: the belief about the spheres, which outlasts the sight of them.
 
-Each of K spheres is an ensemble of P guesses under each of three hypotheses: it is still, it rolls, or it falls.
-Guesses move by the map. A sighting draws them together, and one that should be in view and is not loses weight.
+Each of K spheres is P guesses under each of three hypotheses: it is still, it rolls, or it falls. Guesses
+move by the map. A sighting draws them together, and one that should be in view and is not loses weight.
 """
 
 import math
@@ -96,9 +96,9 @@ def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye) -> None:
     """Belief fades in a sphere that was only glimpsed, or that stays at hand and is never touched."""
     guesses, odds = spheres.guesses, spheres.odds
     advance(guesses, cells, np.ones(len(odds), int))
-    guess = guesses[:, STILL, 0]
+    guess = likeliest(spheres)
     gap = np.hypot(guess[:, X] - eye.x, guess[:, Z] - eye.z) - guess[:, SIZE]
-    odds *= np.where(gap < 2, 0.96, np.where(odds < 2.5, 0.985, 1))
+    odds *= np.where(gap < 2, 0.95, np.where(odds < 2.5, 0.985, 1))
 
 
 @compiled
@@ -130,7 +130,10 @@ def _assimilate(ensemble: np.ndarray, sighting: np.ndarray, eye: Eye, keep: bool
         if which >= GIRTH:  # these two are now and then far out
             noise = max(noise, error**2 / (4 if which == DEPTH else 9) - variance)
         misfit += error**2 / (variance + noise)
-        log_likelihood -= (error**2 / (variance + noise) + math.log(1 + variance / noise)) / 2
+        # Errors of depth last for many frames, and would pass for motion.
+        log_likelihood -= (
+            (which != DEPTH) * (error**2 / (variance + noise) + math.log(1 + variance / noise)) / 2
+        )
         if misfit > 40 and not keep:
             break
         shift, shrink = error * variance / (variance + noise), math.sqrt(noise / (variance + noise))
@@ -210,7 +213,7 @@ def _confirm(sphere: np.ndarray, sighting: np.ndarray, eye: Eye, weights: np.nda
                 ]
             for axis in range(2):
                 ensemble[k, VX + 2 * axis] += 0.3 * NOISE[(k + turn) % GUESSES, 10 + axis] * (motion != STILL)
-        trust = 0.8 if sighting[2, WHOLE] else 0.3  # a partly hidden sphere seems to move as its cover does
+        trust = 0.9 if sighting[2, WHOLE] else 0.15  # a partly hidden sphere seems to move as its cover does
         weights[motion] = (
             _share(ensemble)
             * math.exp(trust * _assimilate(ensemble, sighting, eye, np.bool_(True))[1])

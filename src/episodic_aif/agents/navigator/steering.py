@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from episodic_aif.agents.navigator.body import STEP, TURN, Glide, Motion, between, glide, kernel
-from episodic_aif.agents.navigator.evidence import SLOPE, SURFACE, cell_of
-from episodic_aif.agents.navigator.terrain import CLIMB, LOSS, WALL, Terrain, climb, cross
+from episodic_aif.agents.navigator.evidence import cell_of
+from episodic_aif.agents.navigator.terrain import CLIMB, LOSS, WALL, Terrain, climb, cross, is_ramp
 from episodic_aif.arena.engine.vectors import compiled, inlined
 
 HORIZON, HOLDS = 12, (1, 4)  # steps
@@ -23,6 +23,7 @@ class Course(NamedTuple):
     path: np.ndarray  # x, z and level, [W, 3]
     legs: np.ndarray  # [W - 1, 2]
     leg: int  # that it is on
+    on_ramp: bool  # at the start of the jump
     gaze: float
     motion: Motion
     time_cost: float
@@ -82,7 +83,7 @@ def _cell_at(terrain: Terrain, x: float, z: float) -> tuple[int, int]:
 @compiled
 def _imagine(state: Glide, level: float, first: int, hold: int, course: Course, terrain: Terrain) -> float:
     """What it costs, in steps, to hold the `first` action and then follow the habit."""
-    path, legs, leg, total, on_ramp = course.path, course.legs, course.leg, 0.0, True
+    path, legs, leg, total, on_ramp = course.path, course.legs, course.leg, 0.0, course.on_ramp
     for step in range(HORIZON):
         leg, along, aside = locate(path, leg, state[0], state[1])
         action, left, error = _pursue(state, path, legs, leg, along, course.gaze)
@@ -101,9 +102,10 @@ def _imagine(state: Glide, level: float, first: int, hold: int, course: Course, 
             if doubt > 0.3 and aside > 0.3:
                 state, total = (x, z, 0.0, 0.0, state[4]), total + CRASH
                 break
-            fell = level - height > climb(level, on_ramp, cell[SURFACE] == SLOPE)
+            to_ramp = is_ramp(cell, height, on_ramp)
+            fell = level - height > climb(level, on_ramp, to_ramp) and not (on_ramp and to_ramp)
             total += FALL * (fell and (height < planned - CLIMB or aside > 1))
-            level, on_ramp = height, cell[SURFACE] == SLOPE
+            level, on_ramp = height, to_ramp
     return total
 
 

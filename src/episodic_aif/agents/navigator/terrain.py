@@ -44,7 +44,9 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
     surface, wary = cells[..., SURFACE], 0.15 if dark else 0.015  # in the dark, no closer look will come
     if (surface >= DEATH).any():  # ground that is poorly known is taken to be like the floor around it
         floor = uniform_filter(((surface == FLOOR) | (surface >= DEATH)).astype(np.float32), 9) + 0.03
-        deadly, hot = (uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT))
+        deadly, hot = (
+            uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT)
+        )
         near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.clip(1 - cells[..., WEIGHT], 0, 1)
     _surroundings(cells, danger, heat, wary, near)
     return near
@@ -93,12 +95,20 @@ def climb(level: float, from_ramp: bool, to_ramp: bool) -> float:
 
 
 @inlined
+def is_ramp(cell: np.ndarray, level: float, from_ramp: bool) -> bool:
+    """A ramp runs on into the unseen, until it meets the floor."""
+    return cell[SURFACE] == SLOPE or (from_ramp and cell[SURFACE] == UNSEEN and level > CLIMB)
+
+
+@inlined
 def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
     """The level after moving on to a cell, and the doubt, in nats, that it can be done."""
     surface, height = cell[SURFACE], cell[HEIGHT]
     if surface == UNSEEN:
+        if on_ramp:  # it is taken to go on down
+            return min(level, max(cell[CLEAR] - 0.1, level - RAMP_CLIMB, 0.0)), 0.0
         return (level, 0.0) if cell[CLEAR] > level - 0.2 else (0.0, 0.0)
-    if height - level <= climb(level, on_ramp, surface == SLOPE):
+    if height - level <= climb(level, on_ramp, surface == SLOPE) or (on_ramp and surface == SLOPE):
         return height, 0.0
     if surface == PUSHABLE:
         return level, 0.04
@@ -108,7 +118,7 @@ def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
 @inlined
 def slowness(cell: np.ndarray, near: np.ndarray, level: float, step: float) -> float:
     """The agent has a width, so it goes warily beside walls and edges. A `step` up needs a run."""
-    give = 1.0 if cell[SURFACE] == SLOPE else 0.35
+    give = 1.0 + 0.3 * level if cell[SURFACE] == SLOPE else 0.35 + 0.15 * level
     factor = 5.0 if near[WALL] > level + give else 1.5 if near[WALL + 1] > level + give else 1.0
     return (
         factor

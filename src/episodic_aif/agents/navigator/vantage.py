@@ -11,29 +11,30 @@ from episodic_aif.agents.navigator.evidence import (
     HEIGHT,
     HIGH,
     PUSHABLE,
-    SLOPE,
     SURFACE,
     UNSEEN,
     WEIGHT,
 )
 from episodic_aif.agents.navigator.memory import BEARINGS
-from episodic_aif.agents.navigator.routes import BLIND, COST, DOUBT, LEVEL, PROSPECT, RISK, TIME, Routes
-from episodic_aif.arena.engine.vectors import compiled
+from episodic_aif.agents.navigator.place import is_face
+from episodic_aif.agents.navigator.routes import BLIND, COST, DOUBT, LEVEL, PROSPECT, RAMP, RISK, Routes
 from episodic_aif.agents.navigator.terrain import (
+    CLIMB,
     LOSS,
     RAMP_CLIMB,
-    WALL,
     Terrain,
     cross,
+    is_ramp,
     slowness,
 )
+from episodic_aif.arena.engine.vectors import compiled
 
 STANDPOINTS = 64
 SIGHT, CLUTTER = 56, 0.97  # cells that a view reaches, and the chance that an unseen one does not block it
 
 
 def nearest_touch(routes: Routes, cells: np.ndarray, spheres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Spheres [K, 5] as i, j, y, radius and whether it moves -> the node to reach each from, and the gap left."""
+    """Spheres [K, 5] as i, j, y, radius and moving -> the node to reach each from, and the gap left."""
     best, gaps = np.full(len(spheres), routes.order[0], int), np.full(len(spheres), HIGH)
     _nearest_touch(routes, cells, np.ascontiguousarray(spheres), best, gaps)
     return best, gaps
@@ -56,7 +57,7 @@ def _nearest_touch(
                     rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0) * (
                         1 - 0.6 * spheres[k, 4]
                     )  # it may come down
-                    rise *= 0.25 if aside < 0.5 and y > routes.nodes[node, LEVEL] else 1.0  # little holds it up
+                    rise *= 0.25 if aside < 0.5 else 1.0  # little holds it up, or it lies in a hole
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away
                     gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
@@ -66,18 +67,16 @@ def _nearest_touch(
 
 
 def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.ndarray]:
-    """Standpoints, int [V], a few units apart, and the prospect that each would reveal in each direction [V, B]."""
-    _, cells, near = terrain
+    """Standpoints, int [V], and the prospect that each would reveal in each direction, [V, B]."""
+    cells = terrain.cells
     taken = np.zeros((len(cells) // 5 + 1, cells.shape[1] // 5 + 1, 4), bool)
     points, gains = np.empty(STANDPOINTS, int), np.empty((STANDPOINTS, BEARINGS))
-    count = _views(
-        routes, cells, near, begun, (np.zeros((*cells.shape[:2], 2), np.float32), taken, points, gains)
-    )
+    count = _views(routes, cells, begun, (np.zeros((*cells.shape[:2], 2), np.float32), taken, points, gains))
     return points[:count], gains[:count]
 
 
 @kernel
-def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room: tuple) -> int:
+def _views(routes: Routes, cells: np.ndarray, begun: int, room: tuple) -> int:
     (hopes, taken, points, gains), rows, columns, count = room, len(cells), cells.shape[1], 0
     origin = divmod(routes.order[0] // 2, columns)
     for node in routes.order:
@@ -87,9 +86,15 @@ def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room
         # They lie close together on the brink of the unseen, sparsely before it, and not beyond it.
         hidden = own[PROSPECT] > 0.3
         block = (i // 5, j // 5, node % 2) if hidden else (i // 14, j // 14, 2 + node % 2)
-        fit = own[DOUBT] < 1 and near[i, j, WALL] < own[LEVEL] + 0.6 and hidden < own[BLIND] + (not hidden) < 7
+        fit = own[DOUBT] < 1 and not is_face(cells[i, j, SURFACE]) and own[BLIND] < 7 - (not hidden)
+        fit &= own[BLIND] > 1 or not hidden
+        fit &= own[LEVEL] < CLIMB or own[RAMP] > 0 or cells[i, j, SURFACE] != UNSEEN  # it might be in mid-air
         apart = (i - origin[0]) ** 2 + (j - origin[1]) ** 2 > 20  # or it would count as there already
-        if not count or node // 2 == begun or (fit and apart and not taken[block] and count < len(points) - 2):
+        if (
+            not count
+            or node // 2 == begun
+            or (fit and apart and not taken[block] and count < len(points) - 2)
+        ):
             points[count], count, taken[block] = node, count + 1, True
     for bearing in range(BEARINGS):
         sine, cosine = math.sin(bearing * 2 * math.pi / BEARINGS), math.cos(bearing * 2 * math.pi / BEARINGS)
@@ -103,11 +108,13 @@ def _views(routes: Routes, cells: np.ndarray, near: np.ndarray, begun: int, room
                 i, j = int(row + 0.5 + reach * sine), int(column + 0.5 + reach * cosine)
                 if not (0 <= i < rows and 0 <= j < columns) or horizon > 0.05:
                     break
-                if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 26 or hopes[i, j, 0] > 0.26):
+                if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 20 or hopes[i, j, 0] > 0.26):
                     gain += open_ * hopes[i, j, 0] * reach
                 if cells[i, j, SURFACE] == UNSEEN:
                     open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
-                elif cells[i, j, WEIGHT] < 1 and cells[i, j, HEIGHT] > eye:  # it may lie somewhere else
+                elif (
+                    cells[i, j, WEIGHT] < 1 and cells[i, j, HEIGHT] > eye and reach < 12
+                ):  # it may lie somewhere else
                     open_ *= 0.75
                 elif cells[i, j, HEIGHT] - eye > horizon * reach:
                     horizon = (cells[i, j, HEIGHT] - eye) / reach
@@ -126,30 +133,36 @@ def waypoints(routes: Routes, terrain: Terrain, target: int) -> np.ndarray:
 
 @compiled
 def _straight_is_as_good(routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray) -> bool:
-    """Whether the line between the ends of a chain of nodes, last first, is no more awkward or risky than it."""
+    """Whether the line between the ends of a chain of nodes, last first, is as easy and as safe."""
     columns, start, end = cells.shape[1], routes.nodes[chain[-1]], routes.nodes[chain[0]]
     allowed = 1.5
     for k in range(len(chain) - 1):
-        here, before = divmod(chain[k] // 2, columns), divmod(chain[k + 1] // 2, columns)
+        here = divmod(chain[k] // 2, columns)
         level = routes.nodes[chain[k], LEVEL]
-        step = (level - routes.nodes[chain[k + 1], LEVEL]) * (cells[before][SURFACE] != SLOPE)
+        step = (level - routes.nodes[chain[k + 1], LEVEL]) * (routes.nodes[chain[k + 1], RAMP] == 0)
         allowed += slowness(cells[here], near[here], level, step) - 1
 
     (i, j), (a, b) = divmod(chain[-1] // 2, columns), divmod(chain[0] // 2, columns)
     samples, lowest = 2 * max(abs(a - i), abs(b - j), 1), min(start[LEVEL], end[LEVEL])
-    level, risk, on_ramp = start[LEVEL], 0.0, cells[i, j, SURFACE] == SLOPE
+    level, risk, on_ramp = start[LEVEL], 0.0, start[RAMP] > 0
     for sample in range(1, samples + 1):  # two to a cell
         here = int(i + 0.5 + (a - i) * sample / samples), int(j + 0.5 + (b - j) * sample / samples)
         height, doubt = cross(cells[here], level, on_ramp)
-        if doubt > 0.05 or height < min(level, lowest) - RAMP_CLIMB:
+        if doubt > 0.05 or height < min(level, lowest) - RAMP_CLIMB * (1 + 2 * on_ramp):
             return False
         allowed -= (slowness(cells[here], near[here], height, 2 * (height - level) * (not on_ramp)) - 1) / 2
-        level, risk, on_ramp = height, risk + near[here][LOSS] / 2, cells[here][SURFACE] == SLOPE
-    return allowed >= 0 and risk <= 1.15 * (end[RISK] - start[RISK]) + 0.004 and abs(level - end[LEVEL]) < 0.5
+        level, risk, on_ramp = height, risk + near[here][LOSS] / 2, is_ramp(cells[here], height, on_ramp)
+    return (
+        allowed >= 0
+        and risk <= 1.15 * (end[RISK] - start[RISK]) + 0.004
+        and abs(level - end[LEVEL]) < 0.5 + 0.2 * level
+    )
 
 
 @kernel
-def _straighten(routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray, points: np.ndarray) -> int:
+def _straighten(
+    routes: Routes, cells: np.ndarray, near: np.ndarray, chain: np.ndarray, points: np.ndarray
+) -> int:
     count, here = 0, len(chain) - 1
     while True:
         points[count, 0], points[count, 1] = divmod(chain[here] // 2, cells.shape[1])
