@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study value-study peers pretrained tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study value-study peers pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -57,6 +57,14 @@ pretrained: $(READY)
 	mkdir -p src/episodic_aif/agents/value/pretrained
 	cp pipelines/study/outputs/train_value/0/agent/* src/episodic_aif/agents/value/pretrained/
 	$(EAIF) watch pretrained --out docs/images/watch.gif
+
+# Seed 0 ships, whatever it scored. docs/navigator.md says which public files the tests need.
+navigator: $(READY)
+	cd pipelines/navigator && $(EAIF) run --workers 2
+	cp pipelines/navigator/outputs/agents/tem-navigator-0/* src/episodic_aif/agents/navigator/pretrained/
+	cd pipelines/navigator-tests && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/navigator-tests results/navigator
+	$(EAIF) watch navigator --rules 2019 --arena docs/hidden-food.yaml --out docs/images/navigator.gif
 
 # The published study of settings, then its best against the defaults on the five seeds of `study`.
 tuning: $(READY)

@@ -67,6 +67,13 @@ def test_wrong_senses_get_a_message():
         agent.act(np.zeros((1, 84, 84, 3), np.uint8), np.full((1, 3), np.nan), first, reward=np.zeros(1))
 
 
+def test_no_velocity_leads_it_off_its_map():
+    agent, frames = episodic_aif.load("navigator"), np.full((1, 84, 84, 3), 120, np.uint8)
+    for step in range(30):
+        agent.act(frames, np.array([[300.0 * step, 0, 500.0 * step]]), [step == 0], reward=np.zeros(1))
+    assert np.abs(agent.beliefs()["pose"][0, ::2]).max() == 56
+
+
 def test_watching_shows_the_map_filling_in(tmp_path):
     agent = episodic_aif.load("navigator", rules="2019")
     record_episode(agent, CHOICE, tmp_path / "episode.gif", seed=0, steps=20, rules="2019")

@@ -5,7 +5,9 @@ Heights are above the floor.
 """
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -20,9 +22,12 @@ TICK, TICKS = 0.02, 3  # seconds, and ticks in a step
 STEP = TICK * TICKS
 TURN = math.radians(6)  # in a step
 GRAVITY, FRICTION = 9.81, 0.6
+FARTHEST = 56.0  # from the start: more than the arena allows, and no velocity may lead off the map
 JOLT = 1.2  # units a second: a velocity this far from the predicted one means that it hit something
 
-kernel = cached(**OPTIONS)  # compiled code allocates nothing: its caller gives it the room
+kernel = cached(watching=Path(__file__).parent, **OPTIONS)  # it allocates nothing: its caller gives it room
+# Numba would compile a function once more for each constant that it is called with, unless that is cast.
+whole, flag = cast(Callable[[Any], int], np.int64), cast(Callable[[bool], bool], np.bool_)
 
 Motion = tuple[float, float, float]  # thrust, drag and brake, for each tick
 Glide = tuple[float, float, float, float, float]  # x, z, their speeds, and yaw
@@ -79,6 +84,7 @@ class Body:
         vx, vz = forward * sine + right * cosine, forward * cosine - right * sine
         # The speed is taken to change evenly over the three ticks.
         x, z = x + TICK * (old_x + 2 * vx), z + TICK * (old_z + 2 * vz)
+        x, z = (min(max(each, -FARTHEST), FARTHEST) for each in (x, z))
         climb = TICK * (self.rise + 2 * rise)
         self.height = max(self.height + climb, RADIUS)
         self._height_variance += (0.2 * climb) ** 2

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from episodic_aif.agents.navigator.body import RADIUS, Eye, kernel
+from episodic_aif.agents.navigator.body import RADIUS, Eye, kernel, whole
 from episodic_aif.agents.navigator.perception.sight import Surface
 from episodic_aif.arena.engine.vectors import compiled, inlined
 
@@ -56,22 +56,20 @@ def _read_column(
 ) -> int:
     """Pixels [H] -> claims by depth, `rows` [R, 4], and `faces` [F, 4] whose last column is their depth."""
     pixel, found, cleared, reach = len(surface) - 1, 0, 0, 0.0
-    before, before_height, before_surface, on_plane = 0.0, 0.0, np.int64(UNSEEN), False
+    before, before_height, before_surface, on_plane = 0.0, 0.0, whole(UNSEEN), False
     while pixel >= 0 and surface[pixel] != UNSEEN:
-        kind, slope, top = np.int64(surface[pixel]), (len(surface) / 2 - pixel - 0.5) / eye.focal, pixel
+        kind, slope, top = whole(surface[pixel]), (len(surface) / 2 - pixel - 0.5) / eye.focal, pixel
         distance, error = float(depth[pixel]), float(spread[pixel])
         if is_ground(kind):
             distance, height, on_plane = _ground(kind, distance, error, slope, eye.y)
             error *= 0.3 if on_plane else 1.0
-            joined = is_ground(before_surface) and abs(height - before_height) < (
-                0.9 if kind == SLOPE else 0.2
-            )
+            step = 0.9 if kind == SLOPE else 0.2
+            joined = is_ground(before_surface) and abs(height - before_height) < step
             footprint = distance / (abs(slope) * eye.focal + 0.5)  # of a pixel, along the ground
             joined = joined and 0 < distance - before < 2 * footprint + 0.5
             start = before if joined else distance - SLICE / 2
-            distance = (
-                min(distance, 1.35 * before + 1) if joined else distance
-            )  # the horizon's pixels are vague
+            if joined:  # the horizon's pixels are vague
+                distance = min(distance, 1.35 * before + 1)
             weight = _precision(distance * error + (distance - start) / 4) * (2 if kind == DEATH else 1)
             for row in range(int(max(start, 0) / SLICE + 0.5), min(int(distance / SLICE) + 1, len(rows))):
                 share = min(((row + 0.5) * SLICE - start) / (distance - start), 1.0) if joined else 1.0
@@ -84,15 +82,13 @@ def _read_column(
                 weight = 1 / (spread[top] ** 2 + 1e-4)
                 total, weights, top = total + weight * depth[top], weights + weight, top - 1
             distance, error, top = total / weights, math.sqrt((pixel - top) / weights), top + 1
-            if (
-                on_plane and is_ground(before_surface) and before < distance * (1.05 + 2 * error)
-            ):  # its foot shows
+            # Where its foot shows, it stands between two rows of the ground.
+            if on_plane and is_ground(before_surface) and before < distance * (1.05 + 2 * error):
                 beyond = (before_height - eye.y) / slope if slope < 0 else FARTHEST
                 if distance < beyond * (1.03 + 1.5 * error) and (kind != FENCE or before_height == 0):
                     distance = min(max(distance, before), beyond)
-                    for row in range(
-                        int(before / SLICE) + 1, min(int(distance * (1 - 1.5 * error) / SLICE), len(rows))
-                    ):
+                    stop = min(int(distance * (1 - 1.5 * error) / SLICE), len(rows))
+                    for row in range(int(before / SLICE) + 1, stop):
                         rows[row, HEIGHT], rows[row, SURFACE] = before_height, before_surface
                         rows[row, WEIGHT] = _precision(distance * error + (distance - before) / 2)
             overhead = distance < 0.8 * reach and eye.y + slope * distance > eye.y + RADIUS
@@ -100,9 +96,8 @@ def _read_column(
                 height = eye.y + (len(surface) / 2 - top) / eye.focal * distance
                 faces[found, HEIGHT] = HIGH if kind == FENCE else height if top else max(height, eye.y + 1)
                 faces[found, SURFACE], faces[found, CLEAR] = kind, distance
-                faces[found, WEIGHT] = (
-                    FACE_WEIGHT * _precision(distance * error) * min((pixel - top + 1) / 3, 1)
-                )
+                enough = min((pixel - top + 1) / 3, 1)  # pixels
+                faces[found, WEIGHT] = FACE_WEIGHT * _precision(distance * error) * enough
                 found += 1
         surely = distance * (1.2 if kind == FENCE else 1 - 0.5 * error) - (0.0 if is_ground(kind) else 0.3)
         while cleared < len(rows) and (cleared + 0.5) * SLICE < surely:
@@ -150,7 +145,7 @@ def read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye: 
 @kernel
 def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye: Eye, room: tuple) -> int:
     slices, faces, counts, claims, places = room
-    width, sine, cosine, count = len(slices), math.sin(eye.yaw), math.cos(eye.yaw), np.int64(0)
+    width, sine, cosine, count = len(slices), math.sin(eye.yaw), math.cos(eye.yaw), whole(0)
     for k in range(width):
         counts[k] = _read_column(surface[:, k], depth[:, k], spread[:, k], eye, slices[k], faces[k])
 
@@ -186,10 +181,8 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
             for point in range(points):
                 ahead = near + (far - near) * point / points + 0.05
                 aside = (k + 0.5 - point / points - width / 2) / eye.focal * ahead
-                i, j = (
-                    cell_of(eye.x + ahead * sine + aside * cosine),
-                    cell_of(eye.z + ahead * cosine - aside * sine),
-                )
+                i = cell_of(eye.x + ahead * sine + aside * cosine)
+                j = cell_of(eye.z + ahead * cosine - aside * sine)
                 if count < len(claims):
                     count = _claim(claims, count, places, i * SIDE + j, face)
     return count

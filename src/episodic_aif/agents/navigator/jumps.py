@@ -105,7 +105,7 @@ class Survey:
             routes.region[routes.order], routes.nodes[routes.order, PROSPECT], len(routes.above)
         )
         _gather(self.unseen, routes.above)
-        self.unseen += 1e-9
+        self.unseen = self.unseen + 1e-9
         self.looks = self._looks(memory, self._cell(*begun[-1, :2]) if len(begun) else -1)
 
     def path_to(self, node: int) -> np.ndarray:

@@ -112,10 +112,8 @@ class Fence:
     def see(self, claims: np.ndarray, eye: Eye) -> None:
         if not len(claims := claims[::3]):
             return
-        points, weights = (
-            (np.stack(np.divmod(claims[:, WHERE], SIDE), 1) - SIDE // 2) * CELL,
-            claims[:, WEIGHT],
-        )
+        points = (np.stack(np.divmod(claims[:, WHERE], SIDE), 1) - SIDE // 2) * CELL
+        weights = claims[:, WEIGHT]
         _vote(self._votes, self._normals, points, np.sqrt(weights), eye)
         self._seen = np.vstack(
             [self._seen[-600:], np.column_stack([points, points - (eye.x, eye.z), weights])]
@@ -134,19 +132,13 @@ class Fence:
             faced = on_side & (np.abs(rays[:, axis]) > 0.35 * np.abs(rays[:, 1 - axis]))
             beyond = np.abs(along[:, axis] - guess) > ARENA / 2 + slack[:, axis]
             stood = np.abs(along[:, axis] - rays[:, axis] - guess).max() < ARENA / 2 + 3
-            if (
-                weights[faced].sum() > 0.7
-                and along[faced, 1 - axis].std() > 1.5
-                and beyond.mean() < 0.2
-                and stood
-            ):
+            runs = weights[faced].sum() > 0.7 and along[faced, 1 - axis].std() > 1.5
+            if runs and beyond.mean() < 0.2 and stood:
                 centre = np.average(centres[faced, axis], weights=weights[faced])
                 self.limits[axis] = centre - ARENA / 2, centre + ARENA / 2
             else:
-                most, least = (
-                    np.clip(0.5 * along[:, axis].max(), 0, 10),
-                    np.clip(0.5 * along[:, axis].min(), -10, 0),
-                )
+                most = np.clip(0.5 * along[:, axis].max(), 0, 10)
+                least = np.clip(0.5 * along[:, axis].min(), -10, 0)
                 self.limits[axis] = most - ARENA, least + ARENA
             left &= ~on_side
             guess = np.median(centres[left, 1]) if left.any() else 0.0

@@ -35,7 +35,6 @@ from episodic_aif.arena.engine.vectors import inlined
 
 RAISED = 0.4
 KEEPING_ON = 0.7  # a prior over policies: the route that it is on counts as this much of its cost
-SOLID = 0.1  # doubt on passing into the hidden, since whatever hides it may fill it
 FARTHEST_BLIND = 56  # hidden cells on one route
 MOST_DOUBT = 2.5  # nats
 LEVEL, TIME, DOUBT, RISK, COST, PROSPECT, BLIND, RAMP = range(
@@ -107,15 +106,26 @@ def _unsure(cell: np.ndarray, near: np.ndarray, outside: float, level: float) ->
     return hidden * (cell[WEIGHT] < 0.5) + 0.05 * max(outside + 0.5, 0.0) * (cell[WEIGHT] < 2)
 
 
+@inlined
+def _into_the_unseen(own: np.ndarray, there: np.ndarray, from_hidden: bool) -> float:
+    """Doubt on entering an unseen cell: a brink may be at hand, or what hides the cell may fill it."""
+    if own[TIME] < 6:
+        return 0.05 * (own[LEVEL] > RAISED and not own[RAMP])
+    return 0.1 * (not from_hidden and own[TIME] > 8 and there[CLEAR] > own[LEVEL] + 0.7)
+
+
+@inlined
+def _join(joined: np.ndarray, one: int, other: int) -> None:
+    one, other = _root(joined, one), _root(joined, other)
+    joined[max(one, other)] = min(one, other)
+
+
 @kernel
 def _search(
     routes: Routes, flat: tuple, columns: int, start: Start, prices: Prices, room: tuple
 ) -> tuple[int, int]:
-    (nodes, parent, region, order, above), (cells, near, outside, begun), (heads, queue, joined) = (
-        routes,
-        flat,
-        room,
-    )
+    nodes, parent, region, order, above = routes
+    (cells, near, outside, begun), (heads, queue, joined) = flat, room
     queued, reached, regions, joined[0] = 1, 0, 1, 0
     a_loss, a_step = 1 / prices.time_cost, 1 / prices.pace
     for bucket in range(len(heads)):
@@ -123,96 +133,58 @@ def _search(
             node, heads[bucket] = queue[heads[bucket], 0], queue[heads[bucket], 1]
             if region[node] >= 0:
                 continue
+            # The cheapest way to this node is now known.
             here, own, source = cells[node >> 1], nodes[node], parent[node] if reached else node
-            level, region[node], from_ramp = (
-                own[LEVEL],
-                region[source] if reached else 0,
-                nodes[source, RAMP] > 0,
-            )
+            level, from_ramp = own[LEVEL], nodes[source, RAMP] > 0
             own[RAMP] = on_ramp = is_ramp(here, level, from_ramp)
             step = HIGH if on_ramp and from_ramp else climb(level, on_ramp, from_ramp)
+            region[node] = region[source] if reached else 0
             if nodes[source, LEVEL] - level > step:  # a drop that cannot be undone
-                region[node], above[regions], joined[regions], regions = (
-                    regions,
-                    region[source],
-                    regions,
-                    regions + 1,
-                )
+                region[node] = joined[regions] = regions
+                above[regions], regions = region[source], regions + 1
             prospect, blocked = _prospect(here, level), 0
+            counts = region[node ^ 1] < 0 and outside[node >> 1] < 0.3
+            own[PROSPECT] = prospect * max(1 - own[DOUBT] / 2, 0) * counts
             own[BLIND] = nodes[source, BLIND] + (prospect == 1)
-            own[PROSPECT] = (
-                prospect * max(1 - own[DOUBT] / 2, 0) * (region[node ^ 1] < 0 and outside[node >> 1] < 0.3)
-            )
             order[reached], reached = node, reached + 1
+
             for move in range(8 if own[BLIND] < FARTHEST_BLIND else 0):
                 a, b = MOVES[move, 0], MOVES[move, 1]
                 cell = np.uint64((node >> 1) + a * columns + b)
-                alike, there = 2 * np.int64(cell) + (node & 1), cells[cell]
-                if (
-                    region[alike] == region[node]
-                    and there[HEIGHT] <= level
-                    and there[SURFACE] < DEATH
-                    and node & 1 == 0
-                ):
-                    continue
-                if outside[cell] > 2.5 or (move > 3 and blocked & (1 << (1 - a) | 1 << (2 - b))):
+                low, there = 2 * np.int64(cell), cells[cell]
+                plain = node & 1 == 0 and there[HEIGHT] <= level and there[SURFACE] < DEATH
+                cuts_corner = move > 3 and blocked & (1 << (1 - a) | 1 << (2 - b)) > 0
+                if (plain and region[low] == region[node]) or cuts_corner or outside[cell] > 2.5:
                     continue
                 height, doubt = cross(there, level, on_ramp)
                 blocked |= (doubt > 0.05 or near[cell, LOSS] > 0.045) << move
-                target = 2 * np.int64(cell) + (height > RAISED)
+                target = low + (height > RAISED)
                 if region[target] >= 0:
-                    if (
-                        region[target] != region[node]
-                        and abs(height - level) < step
-                        and doubt == 0
-                        and is_ground(here[SURFACE])
-                        and is_ground(there[SURFACE])
-                    ):
-                        one, other = _root(joined, region[node]), _root(joined, region[target])
-                        joined[max(one, other)] = min(one, other)
+                    two_way = region[target] != region[node] and abs(height - level) < step and doubt == 0
+                    if two_way and is_ground(here[SURFACE]) and is_ground(there[SURFACE]):
+                        _join(joined, region[node], region[target])
                     continue
-                length = 1.414 if move > 3 else 1.0
+
+                length, rise = 1.414 if move > 3 else 1.0, (height - level) * (not on_ramp)
                 doubt += _unsure(there, near[cell], outside[cell], level)
-                doubt += 0.05 * (
-                    level > RAISED and there[SURFACE] == UNSEEN and own[TIME] < 6 and not on_ramp
-                )
-                doubt += SOLID * (
-                    prospect < 1 and there[SURFACE] == UNSEEN and own[TIME] > 8 and there[CLEAR] > level + 0.7
-                )
-                time = (
-                    length
-                    * prices.pace
-                    * slowness(there, near[cell], height, (height - level) * (not on_ramp))
-                )
+                doubt += _into_the_unseen(own, there, prospect == 1) if there[SURFACE] == UNSEEN else 0.0
+                time = length * prices.pace * slowness(there, near[cell], height, rise)
+                risk = length * near[cell, LOSS]
                 stake = prices.stake * (3 if region[node] else 1)  # after a drop there is no second try
-                cost = (
-                    time
-                    + 3.0 * (level - height > RAMP_CLIMB)
-                    + (stake * doubt + length * near[cell, LOSS]) * a_loss
-                )
+                cost = time + 3.0 * (level - height > RAMP_CLIMB) + (stake * doubt + risk) * a_loss
                 cost = own[COST] + cost * (KEEPING_ON if begun[cell] else 1.0)
                 if own[TIME] < 5 * prices.pace:  # its first few cells must first be turned to
                     cost += abs(between(start.yaw, math.atan2(a, b))) / TURN / 4
-                place = max(int(cost * a_step), bucket)
-                if (
-                    (parent[target] < 0 or cost < nodes[target, COST])
-                    and own[DOUBT] + doubt < MOST_DOUBT
-                    and place < len(heads)
-                    and queued < len(queue)
-                ):
+                place, better = (
+                    max(int(cost * a_step), bucket),
+                    parent[target] < 0 or cost < nodes[target, COST],
+                )
+                if better and own[DOUBT] + doubt < MOST_DOUBT and place < len(heads) and queued < len(queue):
                     new, parent[target] = nodes[target], node
-                    new[LEVEL], new[TIME], new[COST] = (
-                        height,
-                        own[TIME] + min(time, 2 * length * prices.pace),
-                        cost,
-                    )
-                    new[DOUBT], new[RISK] = own[DOUBT] + doubt, own[RISK] + length * near[cell, LOSS]
-                    queue[queued, 0], queue[queued, 1], heads[place], queued = (
-                        target,
-                        heads[place],
-                        queued,
-                        queued + 1,
-                    )
+                    new[LEVEL], new[TIME] = height, own[TIME] + min(time, 2 * length * prices.pace)
+                    new[DOUBT], new[RISK], new[COST] = own[DOUBT] + doubt, own[RISK] + risk, cost
+                    queue[queued, 0], queue[queued, 1] = target, heads[place]
+                    heads[place], queued = queued, queued + 1
     for node in order[:reached]:
         region[node] = _root(joined, region[node])
     for each in range(regions):

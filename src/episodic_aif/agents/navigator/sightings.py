@@ -19,17 +19,8 @@ MOST_SPHERES = 64
 def sightings(sight: Sight, focal: float) -> np.ndarray:
     """Pixels [H, W] -> for each patch of one colour: its measures, their errors, and its marks, [B, 3, 4]."""
     found = np.zeros((MOST_SPHERES, 3, 4))
-    return found[
-        : _sightings(
-            sight.food.copy(),
-            sight.surface,
-            sight.food_depth,
-            sight.food_spread,
-            focal,
-            found,
-            np.empty(sight.food.size, int),
-        )
-    ]
+    pixels = sight.food.copy(), sight.surface, sight.food_depth, sight.food_spread
+    return found[: _sightings(*pixels, focal, found, np.empty(sight.food.size, int))]
 
 
 @kernel
@@ -54,18 +45,11 @@ def _sightings(
             row, column = stack[size] // side, stack[size] % side
             base = 1 if row > bottom else base + (row == bottom)
             top, bottom, first, last = min(top, row), max(bottom, row), min(first, column), max(last, column)
-            area, distance, error = (
-                area + 1,
-                distance + math.log(depth[row, column]),
-                error + spread[row, column],
-            )
+            area, error = area + 1, error + spread[row, column]
+            distance += math.log(depth[row, column])
             for r, c in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
-                if (
-                    0 <= r < side
-                    and 0 <= c < side
-                    and left[r, c] == colour
-                    and 0.55 < depth[r, c] / depth[row, column] < 1.8
-                ):
+                alike = 0 <= r < side and 0 <= c < side and left[r, c] == colour
+                if alike and 0.55 < depth[r, c] / depth[row, column] < 1.8:
                     stack[size], size, left[r, c] = r * side + c, size + 1, 0
         low, high = math.atan((first - side / 2) / focal), math.atan((last + 1 - side / 2) / focal)
         bearing = (low + high) / 2
@@ -79,11 +63,9 @@ def _sightings(
         slip = 0.0 if whole else 0.5 * abs(wide - tall) + 0.25 * across * (cut_aside or cut_above)
         if cut_aside and wide < tall:  # the rest of it lies outside the frame
             bearing += math.copysign((tall - wide) / 2 / focal, bearing)
-        middle = (
-            bottom + 1 - across / 2
-            if top == 0 and bottom < side - 1
-            else top + (tall if whole else across) / 2
-        )
+        middle = top + (tall if whole else across) / 2
+        if top == 0 and bottom < side - 1:
+            middle = bottom + 1 - across / 2
         measures, errors = found[count, 0], found[count, 1]
         measures[BEARING], errors[BEARING] = bearing, (0.5 + 0.03 * across + slip) / focal
         measures[ELEVATION] = math.atan((side / 2 - middle) / focal * math.cos(bearing))
@@ -97,7 +79,6 @@ def _sightings(
         beneath = surface[min(bottom + 2, side - 1), (first + last) // 2]
         found[count, 2, ALOFT] = beneath <= FENCE and bottom + 2 < side and whole  # nothing holds it up
         errors[DEPTH] *= 1 + found[count, 2, ALOFT]
-        count += math.exp(measures[GIRTH] + measures[DEPTH]) > (
-            0.1 if whole else 0.15
-        )  # no sphere is so small
+        radius = math.exp(measures[GIRTH] + measures[DEPTH])
+        count += radius > (0.1 if whole else 0.15)  # no sphere is smaller
     return count

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.navigator.body import GRAVITY, RADIUS, STEP, Eye, kernel
+from episodic_aif.agents.navigator.body import GRAVITY, RADIUS, STEP, Eye, flag, kernel, whole
 from episodic_aif.agents.navigator.evidence import (
     CLEAR,
     GLASS,
@@ -179,7 +179,7 @@ def _begin(sphere: np.ndarray, sighting: np.ndarray, eye: Eye) -> None:
         )
         guess[Y], guess[SIZE] = eye.y + reach * math.sin(elevation), min(max(reach * girth, 0.2), 2.6)
     for motion in range(3):
-        _branch(sphere, np.int64(STILL), motion, (PRIOR_ALOFT if sighting[2, ALOFT] else PRIOR)[motion])
+        _branch(sphere, whole(STILL), motion, (PRIOR_ALOFT if sighting[2, ALOFT] else PRIOR)[motion])
 
 
 @inlined
@@ -196,30 +196,25 @@ def _compare(guesses: np.ndarray, found: np.ndarray, eye: Eye, misfits: np.ndarr
     for k in range(len(guesses)):
         for b in range(len(found)):
             for motion in range(3 if misfits[k, b] < np.inf else 0):
-                misfit = _assimilate(guesses[k, motion], found[b], eye, np.bool_(False))[0]
+                misfit = _assimilate(guesses[k, motion], found[b], eye, flag(False))[0]
                 misfits[k, b] = min(misfits[k, b], misfit - 2.5 * math.log(_share(guesses[k, motion])))
 
 
 @kernel
 def _confirm(sphere: np.ndarray, sighting: np.ndarray, eye: Eye, weights: np.ndarray) -> float:
     """Returns how far the weights [3] of its hypotheses moved."""
-    best, total, moved = np.int64(0), 0.0, 0.0
+    best, total, moved = whole(0), 0.0, 0.0
     for motion in range(3):
         ensemble, turn = sphere[motion], int(abs(sighting[0, BEARING]) * 1e4)
         for k in range(GUESSES):  # the model's own error
+            noise = NOISE[(k + turn) % GUESSES]
             for axis in range(3):
-                ensemble[k, X + axis] += (0.04 if motion == STILL else 0.1) * NOISE[
-                    (k + turn) % GUESSES, 7 + axis
-                ]
+                ensemble[k, X + axis] += (0.04 if motion == STILL else 0.1) * noise[7 + axis]
             for axis in range(2):
-                ensemble[k, VX + 2 * axis] += 0.3 * NOISE[(k + turn) % GUESSES, 10 + axis] * (motion != STILL)
+                ensemble[k, VX + 2 * axis] += 0.3 * noise[10 + axis] * (motion != STILL)
         trust = 0.9 if sighting[2, WHOLE] else 0.15  # a partly hidden sphere seems to move as its cover does
-        weights[motion] = (
-            _share(ensemble)
-            * math.exp(trust * _assimilate(ensemble, sighting, eye, np.bool_(True))[1])
-            * (0.3 if sighting[2, ALOFT] and motion == STILL else 1)
-            + 1e-200
-        )
+        weight = _share(ensemble) * math.exp(trust * _assimilate(ensemble, sighting, eye, flag(True))[1])
+        weights[motion] = weight * (0.3 if sighting[2, ALOFT] and motion == STILL else 1) + 1e-200
         best, total = motion if weights[motion] > weights[best] else best, total + weights[motion]
     for motion in range(3):
         moved += abs(weights[motion] / total - _share(sphere[motion]))
@@ -251,11 +246,10 @@ def _overlook(
                 shown |= food[r - 1 + k // 3, c - 1 + k % 3] == colour
             if shown:  # another sphere explains those pixels, and may be this one counted twice
                 guess[SHARE] *= 0.55
+            elif hidden:
+                guess[SHARE] *= 0.7 if surface[r, c] == GLASS else 1.0
             else:
-                tiny = guess[SIZE] * eye.focal < 0.8 * ahead
-                guess[SHARE] *= (
-                    (0.7 if surface[r, c] == GLASS else 1.0) if hidden else 0.6 if tiny else MISSED
-                )
+                guess[SHARE] *= 0.6 if guess[SIZE] * eye.focal < 0.8 * ahead else MISSED  # if tiny
         left += guess[SHARE]
     for guess in guesses:
         guess[SHARE] /= left

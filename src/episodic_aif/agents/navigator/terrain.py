@@ -56,34 +56,20 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
 def _surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, wary: float, near: np.ndarray) -> None:
     for i in range(2, len(cells) - 2):
         for j in range(2, cells.shape[1] - 2):
-            surface, height, sure = (
-                cells[i, j, SURFACE],
-                cells[i, j, HEIGHT],
-                min(cells[i, j, WEIGHT] / 2, 1.0),
-            )
-            loss = max(
-                danger[i, j], (wary + 0.5 * min(cells[i, j, WEIGHT] / 4, 1.0) ** 2) * (surface == DEATH)
-            )
+            cell = cells[i, j]
+            surface, height, weight = cell[SURFACE], cell[HEIGHT], cell[WEIGHT]
+            loss = max(danger[i, j], (wary + 0.5 * min(weight / 4, 1.0) ** 2) * (surface == DEATH))
             near[i, j, LOSS] = max(near[i, j, LOSS], loss, heat * (surface == HEAT))
-            if (
-                height == 0
-                and loss == 0
-                and cells[i - 1, j, HEIGHT]
-                + cells[i + 1, j, HEIGHT]
-                + cells[i, j - 1, HEIGHT]
-                + cells[i, j + 1, HEIGHT]
-                == 0
-            ):
-                continue
-            wall = height if surface != SLOPE and surface != PUSHABLE and sure > 0.25 else 0.0
-            low = HIGH if surface == SLOPE else cells[i, j, CLEAR] if surface == UNSEEN else height
+            beside = cells[i - 1, j, HEIGHT] + cells[i + 1, j, HEIGHT]
+            if height + loss + beside + cells[i, j - 1, HEIGHT] + cells[i, j + 1, HEIGHT] == 0:
+                continue  # open floor
+            wall = height if surface != SLOPE and surface != PUSHABLE and weight > 0.5 else 0.0
+            low = HIGH if surface == SLOPE else cell[CLEAR] if surface == UNSEEN else height
             for a in range(-2, 3):
                 for b in range(-2, 3):
                     around, ring = near[i + a, j + b], int(max(abs(a), abs(b)) == 2)
-                    around[WALL + ring], around[EDGE + ring] = (
-                        max(around[WALL + ring], wall),
-                        min(around[EDGE + ring], low),
-                    )
+                    around[WALL + ring] = max(around[WALL + ring], wall)
+                    around[EDGE + ring] = min(around[EDGE + ring], low)
                     share = 0.4 if cells[i + a, j + b, SURFACE] == UNSEEN else 0.012 if ring else 0.08
                     around[LOSS] = max(around[LOSS], loss * share)
 

@@ -54,9 +54,8 @@ def _nearest_touch(
                     if routes.region[node] < 0:
                         continue
                     aside = math.hypot(i - row, j - column) * CELL
-                    rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0) * (
-                        1 - 0.6 * spheres[k, 4]
-                    )  # it may come down
+                    rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0)
+                    rise *= 1 - 0.6 * spheres[k, 4]  # what moves may come down
                     rise *= 0.25 if aside < 0.5 else 1.0  # little holds it up, or it lies in a hole
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away

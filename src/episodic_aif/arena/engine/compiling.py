@@ -1,7 +1,10 @@
 """Compiling with Numba, through a cache on disk whose faults cost a recompile and nothing else."""
 
 import contextlib
+import functools
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
@@ -11,7 +14,18 @@ from numba.core.runtime import rtsys
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@functools.cache
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.glob("*.py")))).hexdigest()
+
+
 class _ForgivingCache(FunctionCache):
+    watching: Path | None = None
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        key = super()._index_key(sig, codegen)
+        return (*key, _digest(self.watching)) if self.watching else key
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             # Numba would first import all that it needs to compile, which takes longer than the loading.
@@ -36,16 +50,17 @@ class _ForgivingCache(FunctionCache):
 def cached(function: Function, /) -> Function: ...
 @overload
 def cached(**options: Any) -> Callable[[Function], Function]: ...
-def cached(function: Any = None, /, **options: Any) -> Any:
+def cached(function: Any = None, /, watching: Path | None = None, **options: Any) -> Any:
     """`numba.njit(cache=True)`, for a cache that may be read-only, full or torn.
 
-    The cache watches the function's own file and its closure, but not the other files whose code it calls.
+    The cache watches the function's own file and its closure, and with `watching` the modules of that folder.
     """
 
     def decorate(function: Any) -> Any:
         dispatcher = numba.njit(**options)(function)
         with contextlib.suppress(RuntimeError, OSError):  # no folder can be written to
             dispatcher._cache = _ForgivingCache(function)
+            dispatcher._cache.watching = watching
         return dispatcher
 
     return decorate if function is None else decorate(function)
