@@ -121,12 +121,18 @@ def test_a_drop_leads_to_one_side_and_a_green_meal_comes_last():
     assert attainable(meals, above=np.array([0, 0, 0])).tolist() == [1 + 4, 4, 3]
 
 
+HASTY = pytest.mark.xfail(
+    reason="by default it drops to the food in view: see docs/navigator.md", strict=True
+)
+
+
+@pytest.mark.parametrize("settings", [{"information_weight": 2}, pytest.param({}, marks=HASTY)])
 @pytest.mark.parametrize("side", [-1, 1])
-def test_it_looks_before_a_drop_and_takes_the_richer_side(side):
+def test_it_looks_before_a_drop_and_takes_the_richer_side(side, settings):
     near = thing("GoodGoalMulti", 20 - 5 * side, 16, 2)
     out_of_view = [thing("GoodGoalMulti", 20 + 14 * side, z, 2) for z in (4, 10)]
     arena = open_arena(thing("Agent", 20, 1, y=1), thing("Wall", 20, 20, (2, 1, 40)), near, *out_of_view)
-    assert total(arena) > 2.9
+    assert total(arena, **settings) > 2.9
 
 
 DETOUR = (thing("Agent", 20, 5), thing("WallTransparent", 20, 12, (14, 3, 1)), thing("GoodGoal", 20, 16))

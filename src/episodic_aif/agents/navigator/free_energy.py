@@ -72,9 +72,7 @@ def expected_free_energy(
     goes_on, search_gain = ~meals.ends, max((information - wants.time_cost * searching).max(), 0)
     rest = np.maximum(food[meals.region] - np.maximum(meals.worth - meals.risk, 0), 0)
     in_vain = np.maximum(1 - meals.chance / SLIM, 0) / (1 - discount)  # steps, until the time is up
-    for_one = (meals.time + 6) / np.maximum(
-        meals.chance, 0.05
-    ) - 6  # steps for each meal that is really there
+    for_one = (meals.time + 6) / np.maximum(meals.chance, 0.05) - 6  # steps for each meal that is there
     eating = np.column_stack(
         [
             -in_time(meals.time) * meals.worth - in_time(for_one) * LATER * rest * goes_on,

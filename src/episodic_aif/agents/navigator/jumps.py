@@ -101,11 +101,11 @@ class Survey:
         lost = np.ravel_multi_index((i, j), outside.shape, mode="clip")
         np.add.at(routes.nodes[:, PROSPECT], 2 * lost, LOST * astray[worth > 0])
         # What is unseen, in each region and those below it, [R].
-        self.unseen = np.bincount(
+        unseen = np.bincount(
             routes.region[routes.order], routes.nodes[routes.order, PROSPECT], len(routes.above)
         )
-        _gather(self.unseen, routes.above)
-        self.unseen = self.unseen + 1e-9
+        _gather(unseen, routes.above)
+        self.unseen = unseen + 1e-9
         self.looks = self._looks(memory, self._cell(*begun[-1, :2]) if len(begun) else -1)
 
     def path_to(self, node: int) -> np.ndarray:
