@@ -3,10 +3,13 @@ stages:
   plan:
     cmd: eaif stage plan
     always_changed: true
+    deps:
+    - params.yaml
     params:
     - params.yaml: null
     outs:
-    - outputs/plan
+    - outputs/plan:
+        persist: true
   collect:
     cmd: eaif stage collect
     deps:

@@ -18,5 +18,7 @@ discrete:
 tune:
   trials: 6
   random_trials: 4
+  finalists: 1
+  final_seeds: 2
   budget: {pretrain.updates: 60, train_tem.updates: 30}
 runtime: {checkpoint_seconds: 0.5}

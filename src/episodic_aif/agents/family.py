@@ -19,6 +19,7 @@ class Stage(NamedTuple):
     arenas: tuple[str, ...] = ()  # its settings that may name an arena file or folder
     environments: tuple[str, ...] = ()  # its settings that may name a Gymnasium environment
     continues: bool = False  # it honours `job.start_from`
+    pace: Mapping[str, float] = {}  # by a setting that counts its work: rough seconds for each, at 2 GHz
 
 
 class Recipe(NamedTuple):
@@ -30,6 +31,7 @@ class Recipe(NamedTuple):
     # assemble(params, source, folder) saves the agent in `folder`, from the stage's output or the shipped
     # folder. Without it, the agent is the stage's `agent/`, or the shipped folder as it is.
     assemble: str | None = None
+    step_seconds: float = 2e-4  # roughly, to play one step at 2 GHz
 
 
 class Loading(NamedTuple):

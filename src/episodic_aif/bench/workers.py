@@ -29,9 +29,9 @@ BUDGET = {
 
 
 def bench_workers() -> list[dict[str, Any]]:
-    """The whole of `eaif tune`, and then its second batch alone, which pays for no imports or start-up."""
+    """All the trials of `eaif tune`, then its second batch alone, which pays for no imports or start-up."""
     changes = {"tune.budget": BUDGET, "tune.batch": BATCH, "tune.trials": 2 * BATCH, "runtime.device": "cpu"}
-    params = Params().changed(changes | {"tune.space": SPACE})
+    params = Params().changed(changes | {"tune.space": SPACE, "tune.finalists": 0})
     Experience(params.arena, 0).close()  # so that neither pays for compiling
     one, two = (_study(params, workers) for workers in (1, 2))
     if one.table != two.table:

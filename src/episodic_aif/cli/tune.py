@@ -4,7 +4,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,7 +23,7 @@ def tune(
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Search for better settings with Optuna, or carry on with the search."""
+    """Search for better settings with Optuna, and check the best of them at the full budget."""
     from episodic_aif.stages.tuning import study
     from episodic_aif.stages.workers import Workers
 
@@ -32,10 +32,34 @@ def tune(
     if as_json:
         print(json.dumps(result))
         return
-    print(f"The best of {result['trials']} trials has a validation reward of {result['best_value']:,.1f}:")
+    _print_final(result)
+
+
+def _print_final(result: dict[str, Any]) -> None:
+    from episodic_aif.stages.tuning.objective import MEANINGS, shown
+
+    def text(value: float | None) -> str:
+        return "failed" if value is None else shown(value, result["measure"])
+
+    if not result["final_seeds"]:
+        print(
+            "tune.finalists is 0, so no final was held and the defaults stand. See outputs/tune/trials.csv."
+        )
+        return
+    print(
+        f"The final: {MEANINGS[result['measure']]} on {result['suite']} at the full budget, as the mean of "
+        f"{len(result['final_seeds'])} fresh seeds, and the lead with its {result['confidence']:.1%} interval"
+    )
+    print(f"  {'defaults':<11}{text(result['default_value']):>10}")
+    for arm in result["finalists"]:
+        lead = "{:>12}  [{}, {}]".format(*map(text, arm["lead"].values())) if arm["lead"] else ""
+        print(f"  trial {arm['trial']:<5}{text(arm['value']):>10}{lead}  {arm['error']}".rstrip())
+    if not result["improved"]:
+        print(f"The defaults stand: none of the {result['trials']} trials is shown to be better.")
+        return
+    print(f"Trial {result['best_trial']} wins. Keep its settings with `eaif apply outputs/tune/best.yaml`:")
     for key, value in result["best_params"].items():
         print(f"  {key}: {json.dumps(value)}")
-    print("Check it with `eaif compare outputs/tune/best.yaml`; keep it with `eaif apply` and that file.")
 
 
 def compare(
@@ -46,6 +70,7 @@ def compare(
 ) -> None:
     """Train and score tune.agent with and without new settings, on the project's seeds."""
     from episodic_aif.stages.tuning import compare
+    from episodic_aif.stages.tuning.objective import shown
     from episodic_aif.stages.workers import Workers
 
     with redirect_stdout(sys.stderr):
@@ -53,9 +78,12 @@ def compare(
     if as_json:
         print(json.dumps(result))
         return
-    print(f"Reward of {result['agent']}: interquartile mean and {result['confidence']:.0%} interval")
-    for name, reward in result["reward"].items():
-        print(f"  {name:<11}{reward['value']:>10,.1f}  [{reward['low']:,.1f}, {reward['high']:,.1f}]")
+    measure = result["measure"]
+    heading = f"{measure.replace('_', ' ').capitalize()} of {result['agent']} on {result['suite']}"
+    print(f"{heading}: interquartile mean and {result['confidence']:.0%} interval")
+    for name, estimate in result[measure].items():
+        value, low, high = (shown(number, measure) for number in estimate.values())
+        print(f"  {name:<11}{value:>10}  [{low}, {high}]")
     if len(result["seeds"]) < SEEDS_FOR_AN_INTERVAL:
         print(f"With fewer than {SEEDS_FOR_AN_INTERVAL} seeds, the intervals decide nothing.")
 

@@ -31,7 +31,7 @@ def read_battery(suite: SuiteSettings, *, embedded: bool) -> list[Entry]:
     if suite.arenas == "maps":
         maps = suites.configuration_maps()
         return [Entry(name, _category(name), config, suites.MAP_STEPS) for name, config in maps.items()]
-    files, entries = _files(suite), []
+    files, entries = suite_files(suite), []
     if hint := rules_hint(files, suite.rules):
         print(f"eaif: {hint}", file=sys.stderr)
     with progress_bar("reading", len(files), "file") as bar:
@@ -49,7 +49,7 @@ def read_battery(suite: SuiteSettings, *, embedded: bool) -> list[Entry]:
     return entries
 
 
-def _files(suite: SuiteSettings) -> dict[Path, str]:
+def suite_files(suite: SuiteSettings) -> dict[Path, str]:
     """Each with its path below the suite's folder. It keeps its extension only to tell a.yaml from a.yml."""
     path = Path(str(suite.arenas)).expanduser()
     if not os.path.exists(path):  # noqa: PTH110  (Path.exists raises on a long name)

@@ -34,6 +34,16 @@ def bootstrap_interval(
     return _bootstrap([ordered], interquartile_mean, resamples, confidence, seed)
 
 
+def mean_interval(values: ArrayLike, confidence: float = 0.95) -> Estimate:
+    """The mean of two or more values, with Student's interval.
+
+    For a decision from a few seeds, where a bootstrap's interval is too narrow.
+    """
+    sample = np.asarray(values, float)
+    mean, margin = sample.mean(), stats.t.ppf((1 + confidence) / 2, len(sample) - 1) * stats.sem(sample)
+    return Estimate(float(mean), float(mean - margin), float(mean + margin))
+
+
 def task_interval(
     values: ArrayLike, tasks: Sequence[str], resamples: int = 10_000, confidence: float = 0.95, seed: int = 0
 ) -> Estimate:

@@ -1,9 +1,12 @@
-"""dvc.yaml. It names no setting, no source file and no path outside the project, so it can go anywhere.
+"""dvc.yaml. It names no setting, none of our source files and no absolute path, so it can go anywhere.
 
-DVC cannot see the installed code, the defaults of keys that are left out, or the files that params.yaml
-names. So the first stage, `plan`, always runs, and writes down for each later stage all that it reads.
+The first stage, `plan`, writes down for each later stage all that it reads. It depends on params.yaml and
+on the user's files that those name. DVC cannot see the installed code, so `eaif run` checks that.
 """
 
+import os
+import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +16,20 @@ from episodic_aif import storage
 from episodic_aif.stages.catalogue import PLAN, STAGES
 from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.params import Params
+from episodic_aif.stages.sources import PACKAGE
 from episodic_aif.yaml_source import read_mapping
 
 _HEADING = "# `eaif run` keeps the `eaif` stages here up to date, and leaves any of your own alone.\n"
 _CURVES = "Cumulative reward"
+# Kept, since DVC's run cache would otherwise restore a plan that other code wrote.
+_PLAN_OUTS = [{f"outputs/{PLAN}": {"persist": True}}]
+# As a dependency, it would hold the outputs, be one of DVC's own files, or be read as a template or a URL.
+_UNFIT = re.compile(r"[./]+|(outputs|checkpoints)(/.*)?|(.*/)?dvc\.(yaml|lock)|.*\.dvc|.*[$:].*")
 
 
-def pipeline(params: Params, project: Path) -> dict[str, Any]:
-    stages = {PLAN: _always(f"eaif stage {PLAN}", PLAN)}
+def pipeline(params: Params, project: Path, read: Collection[Path] = ()) -> dict[str, Any]:
+    """`read` are the user's files and folders that the jobs read."""
+    stages = {PLAN: _plan_stage(project, read)}
     for name, stage in STAGES.items():
         stages[name] = {
             "cmd": f"eaif stage {name}",
@@ -37,8 +46,9 @@ def pipeline(params: Params, project: Path) -> dict[str, Any]:
 
 def tuning_pipeline() -> dict[str, Any]:
     """Its one stage is the study, which finds out for itself what is left to do."""
+    stage = {"cmd": "eaif tune", "always_changed": True, "params": [{"params.yaml": None}]}
     return {
-        "stages": {"tune": _always("eaif tune", "tune")},
+        "stages": {"tune": stage | {"outs": ["outputs/tune"]}},
         "metrics": ["outputs/tune/metrics.json"],
         "plots": ["outputs/tune/history.png", "outputs/tune/importance.png"],
     }
@@ -48,15 +58,19 @@ def render_pipeline(content: dict[str, Any]) -> str:
     return _HEADING + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 
-def bring_up_to_date(file: Path, params: Params) -> None:
+def our_stages(content: dict[str, Any]) -> set[str]:
+    return {name for name, command in _commands(content).items() if command.startswith(f"eaif stage {name}")}
+
+
+def bring_up_to_date(file: Path, params: Params, read: Collection[Path] = ()) -> None:
     """Whatever the user added is kept. A link leads to another project's file, which is left as it is."""
     old = read_mapping(file)[0]
-    stages = old.get("stages") or {}
-    commands = {name: str(stage.get("cmd")) for name, stage in stages.items() if isinstance(stage, dict)}
-    ours = {name for name, command in commands.items() if command.startswith(f"eaif stage {name}")}
-    if file.is_symlink() or not (ours or commands.get("tune") == "eaif tune"):
+    stages, ours = old.get("stages") or {}, our_stages(old)
+    if file.is_symlink() or not (ours or _commands(old).get("tune") == "eaif tune"):
         return
-    wanted = pipeline(params, file.parent) if ours else tuning_pipeline()
+    wanted = pipeline(params, file.parent, read) if ours else tuning_pipeline()
+    if PLAN in ours and stages[PLAN].get("outs") != _PLAN_OUTS:  # an earlier form, which always ran
+        stages[PLAN].pop("always_changed", None)
     theirs = {name: stage for name, stage in stages.items() if name not in ours | set(wanted["stages"])}
     for name, stage in wanted["stages"].items():
         stage |= {
@@ -77,10 +91,33 @@ def bring_up_to_date(file: Path, params: Params) -> None:
         storage.write_text(file, render_pipeline(new))
 
 
-def _always(command: str, output: str) -> dict[str, Any]:
+def _commands(content: dict[str, Any]) -> dict[str, str]:
+    stages = content.get("stages") or {}
+    return {name: str(stage.get("cmd")) for name, stage in stages.items() if isinstance(stage, dict)}
+
+
+def _plan_stage(project: Path, read: Collection[Path]) -> dict[str, Any]:
+    # In episodic-aif's own repository the code is edited in place, and other projects link to this file.
+    watched = None if (project / "src" / PACKAGE.name).is_dir() else _dependencies(project, read)
     return {
-        "cmd": command,
-        "always_changed": True,
+        "cmd": f"eaif stage {PLAN}",
+        **({"always_changed": True} if watched is None else {}),
+        "deps": sorted({"params.yaml", *(watched or ())}),  # as a file too, since the order of keys counts
         "params": [{"params.yaml": None}],
-        "outs": [f"outputs/{output}"],
+        "outs": _PLAN_OUTS,
     }
+
+
+def _dependencies(project: Path, read: Collection[Path]) -> list[str] | None:
+    """None if DVC cannot watch them all by relative paths. Installed packages are left to `eaif run`."""
+    names = []
+    for path in read:
+        covered = path.parent in read and not path.is_symlink()  # DVC follows no link to a folder
+        if covered or {"site-packages", "dist-packages"}.intersection(path.parts):
+            continue
+        if not path.is_relative_to(project):  # as it is written, so `../arenas` will do
+            return None
+        names.append(Path(os.path.relpath(path, project)).as_posix())
+        if _UNFIT.fullmatch(names[-1]) or (project / names[-1]).resolve() != path.resolve():
+            return None
+    return names

@@ -31,6 +31,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "discrete.mdp.steps": 200,
         "tune.trials": 6,
         "tune.random_trials": 4,
+        "tune.finalists": 1,
+        "tune.final_seeds": 2,
         "tune.budget": {"pretrain.updates": 60, "train_tem.updates": 30},
         "runtime.checkpoint_seconds": 0.5,
     },

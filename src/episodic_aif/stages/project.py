@@ -5,19 +5,21 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.catalogue import PLAN
 from episodic_aif.stages.params import Params, load_params, render_params
-from episodic_aif.stages.pipeline_file import bring_up_to_date, pipeline, render_pipeline
-from episodic_aif.stages.runner import plans
+from episodic_aif.stages.pipeline_file import bring_up_to_date, our_stages, pipeline, render_pipeline
+from episodic_aif.stages.runner import plans, review_plan
+from episodic_aif.stages.sources import paths_read
 from episodic_aif.stages.workers import Workers
 from episodic_aif.yaml_source import read_mapping
 
 IGNORED = ("outputs/", "checkpoints/", "studies/", "mlflow.db*", "mlruns/", "dvc_plots/", ".partial-*")
+UNWATCHED = ("__pycache__", ".DS_Store", ".#*")  # litter in a folder of arenas; the last are broken links
 
 
 def init_project(folder: Path, params: Params) -> bool:
@@ -25,9 +27,12 @@ def init_project(folder: Path, params: Params) -> bool:
     with storage.writing(folder):
         if (folder / "dvc.yaml").exists():
             raise UserError(f"{folder / 'dvc.yaml'} exists already: choose another folder")
-    if own_settings := (folder / "params.yaml").exists():
-        params = load_params(folder / "params.yaml")
-    stages = render_pipeline(pipeline(params, folder))
+    with paths_read() as read:
+        if own_settings := (folder / "params.yaml").exists():
+            params = load_params(folder / "params.yaml")
+            with suppress(UserError):  # the files that it names may come later
+                plans(params, folder.resolve())
+    stages = render_pipeline(pipeline(params, folder.resolve(), read))
     storage.make_folder(folder)
     if not (folder / ".dvc").exists():
         # DVC's experiments need git; its pipelines do not.
@@ -39,7 +44,7 @@ def init_project(folder: Path, params: Params) -> bool:
         with Config(str(folder / ".dvc")).edit() as config:
             config["core"].update(analytics=False, check_update=False)
     with storage.writing(folder):
-        for name, patterns in ((".gitignore", IGNORED), (".dvcignore", ("__pycache__",))):
+        for name, patterns in ((".gitignore", IGNORED), (".dvcignore", UNWATCHED)):
             with (folder / name).open("a+b") as file:
                 file.seek(0)
                 if missing := sorted({pattern.encode() for pattern in patterns} - set(file.read().split())):
@@ -55,8 +60,12 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
     params, file = load_params(project / "params.yaml"), project / "dvc.yaml"
     if not file.exists():
         raise UserError(f"there is no {file}: `eaif init .` writes one, and keeps params.yaml")
-    bring_up_to_date(file, params)
-    _check_stages(file, stages, params)
+    # Mistakes are found here, since DVC would report a failed stage with its own exit status.
+    if our_stages(read_mapping(file)[0]):
+        review_plan(params, project.resolve())
+    else:
+        bring_up_to_date(file, params)
+    _check_stages(file, stages)
     _remove_torn_lock(project.resolve())
     if not _git(project, "rev-parse", "--show-toplevel"):  # a downloaded copy has no .git
         _dvc_quietly(project, "config", "--local", "core.no_scm", "true")
@@ -71,11 +80,8 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
     os.execve(sys.executable, command, os.environ | handed_down)
 
 
-def _check_stages(file: Path, wanted: Sequence[str], params: Params) -> None:
-    """Mistakes are found here, since DVC would report a failed stage with its own exit status."""
+def _check_stages(file: Path, wanted: Sequence[str]) -> None:
     known = read_mapping(file)[0].get("stages") or {}
-    if PLAN in known:
-        plans(params, file.parent.resolve())
     if unknown := [stage for stage in wanted if stage.partition("@")[0] not in known]:
         raise UserError(f"no stage {unknown[0]!r}: choose from {', '.join(known)}")
 

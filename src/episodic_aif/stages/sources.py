@@ -6,7 +6,8 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from contextlib import contextmanager
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,12 +22,29 @@ _DATA = {".css", ".csv", ".html", ".jinja", ".js", ".json", ".npz", ".svg", ".te
 # They hand a job its settings and keep its outputs, but shape none of them.
 _PLUMBING = re.compile(r"episodic_aif\.(stages\.|agents\.families$)")
 _YAML_COMMENT = re.compile(rb"(?m)^([^'\"\n]*?)(?:(?<!\S)#.*)?$")
+_listeners: list[set[Path]] = []
 
 
 class _Module(NamedTuple):
     digest: str
     imports: tuple[str, ...]  # `from a import b` gives a.b; a relative one keeps its dots
     texts: tuple[str, ...]  # its short strings, which may name files
+
+
+@contextmanager
+def paths_read() -> Iterator[set[Path]]:
+    """Gathers the files and folders, other than the package's own, that are digested meanwhile."""
+    _listeners.append(found := set[Path]())
+    try:
+        yield found
+    finally:
+        _listeners.pop()
+
+
+def _note(path: Path) -> None:
+    for found in _listeners:
+        if not str(path).startswith(f"{PACKAGE}{os.sep}"):
+            found.add(path)
 
 
 def digest_of(values: Any, paths: Iterable[Path] = ()) -> str:
@@ -43,7 +61,9 @@ def arenas_digest(path: Path, recursive: bool, named: bool) -> str:
     from episodic_aif.arena.files import arena_files
 
     contents = []
+    _note(path)
     for file in arena_files(path, recursive=recursive):
+        _note(file if file == path else file.parent)
         name = file.relative_to(path.parent if file == path else path).as_posix() if named else ""
         with storage.reading(file):
             status = file.stat()
@@ -111,6 +131,7 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
         if not path.exists():
             raise UserError(f"{path} does not exist: run the stages before this one, with `eaif run`")
+        _note(path)
         found = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
         yield from (file for file in found if file.is_file() and file.parent.name != "__pycache__")
 
@@ -130,9 +151,11 @@ def _closure(start: Sequence[Path], folders: Sequence[Path], packages: dict[str,
         file = waiting.pop()
         for name in _parse(file).imports:
             if dots := len(name) - len(name.lstrip(".")):
-                imported = _with_parents(name[dots:], [file.parents[min(dots, len(file.parents)) - 1]])
+                imported: Iterable[Path] = _with_parents(
+                    name[dots:], [file.parents[min(dots, len(file.parents)) - 1]]
+                )
             elif (top := name.partition(".")[0]) == PACKAGE.name:
-                imported = _ours(name)
+                imported = _ours(name, PACKAGE)
             else:
                 imported = _with_parents(name, [packages[top]] if top in packages else folders)
             waiting += (new := set(imported) - found)
@@ -140,13 +163,13 @@ def _closure(start: Sequence[Path], folders: Sequence[Path], packages: dict[str,
     return sorted(found)
 
 
-def _ours(name: str) -> Iterator[Path]:
+@cache  # every job asks for the same thousand names
+def _ours(name: str, package: Path) -> tuple[Path, ...]:
     """The module that holds the name. The packages above it only register things."""
     for module in (name, name.rpartition(".")[0]):
-        if file := _find(module, [PACKAGE.parent]):
-            if not _PLUMBING.match(module):
-                yield file
-            return
+        if file := _find(module, [package.parent]):
+            return () if _PLUMBING.match(module) else (file,)
+    return ()
 
 
 def _with_parents(name: str, folders: Sequence[Path]) -> Iterator[Path]:
@@ -163,6 +186,7 @@ def _find(module: str, folders: Sequence[Path]) -> Path | None:
 
 
 def _parse(file: Path) -> _Module:
+    _note(file)
     with storage.reading(file):
         source = file.read_bytes()
     try:

@@ -19,6 +19,7 @@ import numpy as np
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages.locks import exclusive
+from episodic_aif.stages.workers import Unreachable
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -29,7 +30,16 @@ FLUSH_SECONDS = 10  # a call costs as much as thirty points, so points travel in
 
 
 def tracking_uri(project: Path) -> str:
-    return os.environ.get("MLFLOW_TRACKING_URI") or _database_uri(project)
+    return os.environ.get("MLFLOW_TRACKING_URI") or _database_uri(_lasting(project.resolve()))
+
+
+def _lasting(project: Path) -> Path:
+    """`dvc exp run --temp` and `--queue` work in a copy that is then deleted. Its runs are the original's."""
+    root = Path(os.environ.get("DVC_ROOT", project)).resolve()
+    if not project.is_relative_to((root / ".dvc" / "tmp").resolve()):
+        return project
+    copy = next(folder for folder in (project, *project.parents) if (folder / ".dvc").is_dir())
+    return root / project.relative_to(copy)
 
 
 def _database_uri(project: Path) -> str:
@@ -41,6 +51,7 @@ def _database_uri(project: Path) -> str:
 
 def _client(uri: str) -> "MlflowClient":
     os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # the default waits for minutes
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")  # a cut-off worker keeps its job until then
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     from mlflow import MlflowClient
 
@@ -58,10 +69,11 @@ def _reaching(uri: str) -> Iterator[None]:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
         cause = str(error).partition("\n")[0]
-        if "Max retries exceeded" in cause:
+        if silent := "Max retries exceeded" in cause or "timed out" in cause:
             cause = "no answer, or only errors"
         message = f"MLflow at {uri} failed: {cause[:200]}. Saved work is kept: repeat the command"
-        raise UserError(re.sub(r"://[^/@\s]+@", "://", message)) from error  # without any password
+        kind = Unreachable if silent else UserError
+        raise kind(re.sub(r"://[^/@\s]+@", "://", message)) from error  # without any password
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,7 @@ class Tracker:
     commit: str
     owner: str  # tells this project's runs from those of others on a shared server
     host_run: str | None = None  # if set, each job logs into this run, under its own name
+    dvc_experiment: str = ""
 
     @classmethod
     def connect(cls, project: Path, experiment: str, own: bool = False) -> Self:
@@ -82,24 +95,27 @@ class Tracker:
         With `own`, it is the project's own database even if MLFLOW_TRACKING_URI names another.
         """
         own = own or not os.environ.get("MLFLOW_TRACKING_URI")
-        project, uri = project.resolve(), _database_uri(project) if own else tracking_uri(project)
-        with _reaching(uri), exclusive(project / f"{DATABASE}.lock"):
-            if own and not (project / DATABASE).exists():
-                for leftover in project.glob(".partial-*.db*"):
+        project = project.resolve()
+        home = _lasting(project)
+        uri = _database_uri(home) if own else tracking_uri(project)
+        with _reaching(uri), exclusive(home / f"{DATABASE}.lock"):
+            if own and not (home / DATABASE).exists():
+                for leftover in home.glob(".partial-*.db*"):
                     leftover.unlink()
-                with storage.replacing(project / DATABASE) as temporary:  # a half-built schema is useless
+                with storage.replacing(home / DATABASE) as temporary:  # a half-built schema is useless
                     _client(f"sqlite:///{temporary}").search_experiments()
             client = _client(uri)
             found = client.get_experiment_by_name(experiment)
-            artifacts = (project / "mlruns").as_uri() if own else None
+            artifacts = (home / "mlruns").as_uri() if own else None
             if found and found.lifecycle_stage == "deleted":
                 raise UserError(f"the MLflow experiment {experiment} was deleted: change runtime.experiment")
             if found and artifacts and found.artifact_location != artifacts:
-                _move_artifacts(project / DATABASE, found.artifact_location, artifacts)
+                _move_artifacts(home / DATABASE, found.artifact_location, artifacts)
             identifier = (
                 found.experiment_id if found else client.create_experiment(experiment, artifacts, KIND)
             )
-        return cls(uri, identifier, project, _commit(project), "" if own else str(project))
+        owner, name = "" if own else str(home), os.environ.get("DVC_EXP_NAME", "")
+        return cls(uri, identifier, project, _commit(project), owner, dvc_experiment=name)
 
     def open_run(
         self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
@@ -123,6 +139,7 @@ class Tracker:
                     "project": self.owner,
                     "version": version("episodic-aif"),
                     "mlflow.source.git.commit": self.commit,
+                    "dvc_experiment": self.dvc_experiment,
                 }
                 known = {key: value for key, value in known.items() if value} | dict(tags)
                 identifier = client.create_run(self.experiment_id, tags=known, run_name=name).info.run_id
@@ -143,6 +160,8 @@ class Tracker:
         run = self.open_run(name, fingerprint, settings, tags)
         try:
             yield run
+        except Unreachable:
+            raise  # asking again would only hold the job's lock for longer
         except BaseException as error:
             with suppress(UserError):
                 run.end("FAILED" if isinstance(error, Exception) else "KILLED")

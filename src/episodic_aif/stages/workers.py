@@ -5,8 +5,8 @@ import logging
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, Future
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10
+REPEATS = 2  # of a task whose worker could not reach a server
 DASK_SETTINGS = {
     "distributed.admin.tick.limit": "1h",
     # These wake 150 times a second for a dashboard that is off, and each time take the GIL from the job.
@@ -29,6 +30,10 @@ DASK_SETTINGS = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
 }
 _ONE_AT_A_TIME = threading.Lock()  # torch's settings belong to the process, not to a thread
+
+
+class Unreachable(UserError):
+    """A server did not answer. On a cluster, it may be that only this worker was cut off."""
 
 
 def _source_digest() -> str:
@@ -93,7 +98,24 @@ class _Cluster(Executor):
         self.executor, self.project, self.source = client.get_executor(pure=False), project, source
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
-        return self.executor.submit(_Task(self.project, self.source, function, arguments, named))
+        outcome: Future[T] = Future()
+        self._attempt(_Task(self.project, self.source, function, arguments, named), outcome, REPEATS)
+        return outcome
+
+    def _attempt(self, task: "_Task", outcome: Future[Any], repeats: int) -> None:
+        """Dask itself repeats the task of a worker that stays away. One that comes back reports a failure."""
+
+        def settle(attempt: Future[Any]) -> None:
+            with suppress(InvalidStateError):  # the caller has cancelled it
+                try:
+                    if repeats and isinstance(attempt.exception(), Unreachable):
+                        self._attempt(task, outcome, repeats - 1)
+                    else:
+                        outcome.set_result(attempt.result())
+                except BaseException as error:
+                    outcome.set_exception(error)
+
+        self.executor.submit(task).add_done_callback(settle)
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,22 @@ from episodic_aif.agents.navigator.perception.settings import CARD, PerceptionSe
 from episodic_aif.agents.navigator.settings import MindSettings
 
 _ASSEMBLE = f"{__package__}.agent:assemble"
+_STEP = 0.007
 
 FAMILY = Family(
     sections={"train_navigator": PerceptionSettings(), "navigator": MindSettings()},
     stages={
-        "train_navigator": Stage(f"{__package__}.perception.stage:train_navigator", ("train_navigator",))
+        "train_navigator": Stage(
+            f"{__package__}.perception.stage:train_navigator",
+            ("train_navigator",),
+            pace={"train_navigator.updates": 0.14},
+        )
     },
     agents={
-        "tem-navigator": Recipe("train_navigator", sections=("navigator",), assemble=_ASSEMBLE),
-        "navigator": Recipe(None, Path(__file__).parent / "pretrained", ("navigator",), _ASSEMBLE),
+        "tem-navigator": Recipe(
+            "train_navigator", sections=("navigator",), assemble=_ASSEMBLE, step_seconds=_STEP
+        ),
+        "navigator": Recipe(None, Path(__file__).parent / "pretrained", ("navigator",), _ASSEMBLE, _STEP),
     },
     marker=CARD,
     load=f"{__package__}.agent:load",

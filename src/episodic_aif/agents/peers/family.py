@@ -14,6 +14,7 @@ FAMILY = Family(
             arenas=(f"{name}.task.arenas",),
             environments=(f"{name}.task.gymnasium_id",),
             continues=True,
+            pace={f"{name}.steps": 0.001},
         )
         for name in _SECTIONS
     },

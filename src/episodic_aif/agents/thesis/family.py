@@ -76,18 +76,32 @@ FAMILY = Family(
     },
     stages={
         "collect": Stage(f"{__package__}.collection:collect", ("arena", "collect")),
-        "pretrain_online": Stage(f"{_LEARNING}:pretrain_online", _PRETRAIN, ("collect",), continues=True),
+        "pretrain_online": Stage(
+            f"{_LEARNING}:pretrain_online",
+            _PRETRAIN,
+            ("collect",),
+            continues=True,
+            pace={"pretrain.updates": 0.065},
+        ),
         "pretrain_prb": Stage(
-            f"{_LEARNING}:pretrain_prb", (*_PRETRAIN, "replay"), ("collect",), continues=True
+            f"{_LEARNING}:pretrain_prb",
+            (*_PRETRAIN, "replay"),
+            ("collect",),
+            continues=True,
+            pace={"pretrain.updates": 0.085},
         ),
         "accumulate": Stage(
-            f"{__package__}.accumulation:fill_bank", ("arena", "mpc", "accumulate"), ("pretrain_prb",)
+            f"{__package__}.accumulation:fill_bank",
+            ("arena", "mpc", "accumulate"),
+            ("pretrain_prb",),
+            pace={"accumulate.steps": 1.5e-4},
         ),
         "train_tem": Stage(
             f"{_LEARNING}:train_tem",
             ("arena", "train_tem"),
             ("collect", "pretrain_prb", "accumulate"),
             continues=True,
+            pace={"train_tem.updates": 0.035},
         ),
     },
     agents={

@@ -14,6 +14,7 @@ FAMILY = Family(
             arenas=("train_value.task.arenas",),
             environments=("train_value.task.gymnasium_id",),
             continues=True,
+            pace={"train_value.steps": 0.004},
         )
     },
     agents={

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 from episodic_aif import storage
 from episodic_aif.stages.params import flatten, load_params, read_settings
+from episodic_aif.stages.tuning.objective import tuned_agent
 
 
 def read_changes(file: Path) -> dict[str, Any]:
@@ -17,10 +18,14 @@ def read_changes(file: Path) -> dict[str, Any]:
 
 
 def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
-    """Keeps the comments and the layout. Returns the old and the new value of whatever changed."""
+    """Keeps the comments and the layout. Returns the old and the new value of whatever changed.
+
+    A setting that `tune.agent` has under `change` is changed there, or the agent would never get it.
+    """
     params = load_params(params_file)
-    old = flatten(params.model_dump(mode="json"))
-    new = flatten(params.changed(read_changes(file), f"{file}:").model_dump(mode="json"))
+    agent = tuned_agent(params, params_file.parent)
+    old = flatten(agent.params.model_dump(mode="json"))
+    new = flatten(agent.params.changed(read_changes(file), f"{file}:").model_dump(mode="json"))
     changes = {key: value for key, value in read_changes(file).items() if new.get(key) != old.get(key)}
 
     editor = YAML()
@@ -30,7 +35,10 @@ def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
     )
     content = editor.load(params_file)
     for key, value in changes.items():
-        *parents, last = key.split(".")
+        path = key.split(".")
+        if key in agent.change:
+            path = ["agents", agent.name, "change", *_as_spelled(key, params.agents[agent.name].change)]
+        *parents, last = path
         section = content
         for parent in parents:
             if section.get(parent) is None:  # left out, or a heading with nothing under it
@@ -43,6 +51,14 @@ def apply_changes(file: Path, params_file: Path) -> dict[str, tuple[Any, Any]]:
     lines = (before.get(_plain(line), line) for line in text.getvalue().splitlines())
     storage.write_text(params_file.resolve(), "\n".join(lines) + "\n")
     return {key: (old.get(key), value) for key, value in changes.items()}
+
+
+def _as_spelled(key: str, change: dict[str, Any]) -> list[str]:
+    """A `change` may nest some parts of a key, and join others with dots."""
+    for name, inner in change.items():
+        if isinstance(inner, dict) and key.startswith(f"{name}."):
+            return [name, *_as_spelled(key.removeprefix(f"{name}."), inner)]
+    return [key]
 
 
 def _plain(line: str) -> str:

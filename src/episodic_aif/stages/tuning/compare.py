@@ -1,6 +1,7 @@
 """Tuned against default: both at the full budget, on the project's seeds, which no trial has used."""
 
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,9 @@ from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.statistics import bootstrap_interval
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, perform, train
-from episodic_aif.stages.params import Params, load_params
+from episodic_aif.stages.params import load_params
 from episodic_aif.stages.tracking import Tracker
-from episodic_aif.stages.tuning import chain
+from episodic_aif.stages.tuning import objective
 from episodic_aif.stages.tuning.changes import read_changes
 from episodic_aif.stages.workers import Workers
 
@@ -25,40 +26,42 @@ def compare(project: Path, file: Path, workers: Workers) -> dict[str, Any]:
     default, changes = load_params(project / "params.yaml"), read_changes(file)
     project, name = project.resolve(), default.tune.agent
     tuned, plain = (
-        chain.on_random(chain.tuned_agent(params, project), others=True)
-        for params in (default.changed(changes, f"{file}:"), default)
+        objective.tuned_agent(params, project, others=True)
+        for params in (objective.with_changes(default, changes, project, f"{file}:"), default)
     )
-    differing = [key for key in changes if key not in plain.change and _differs(default, key, changes[key])]
-    if not (touched := plain.stages_touched(differing)):
-        raise UserError(f"{file} changes nothing that {name} depends on: compare it before you apply it")
+    if not plain.stages_touched(changes):
+        raise UserError(f"{file} changes nothing that {name} depends on")
+    before, after = plain.params.within(changes), tuned.params.within(changes)
+    if not (touched := plain.stages_touched([key for key in after if after[key] != before.get(key)])):
+        print(
+            f"eaif: warning: {name} has these settings already, so both arms are the same.", file=sys.stderr
+        )
+    for caution in objective.cautions(plain, default, project):
+        print(f"eaif: warning: {caution}.", file=sys.stderr)
     tracker = Tracker.connect(project, default.runtime.experiment)
-    arms = [(replace(tuned, name=f"{name}-tuned"), touched), (plain, set[str]())]
+    arms = [(replace(tuned, name=f"{name}-tuned"), touched | {"evaluate"}), (plain, set[str]())]
     folders = workers.map(_score, [(*arm, seed, tracker) for arm in arms for seed in default.seeds], project)
 
-    rewards = np.array([chain.totals_in(folder)["reward"] for folder in folders]).reshape(len(arms), -1)
-    samples = {"default": rewards[1], "tuned": rewards[0], "difference": rewards[0] - rewards[1]}
-    estimates = {
-        arm: bootstrap_interval(values, default.report.resamples, default.report.confidence)._asdict()
-        for arm, values in samples.items()
-    }
+    def estimates(measure: str) -> dict[str, dict[str, float]]:
+        with_, without = np.reshape([objective.totals_in(folder)[measure] for folder in folders], (2, -1))
+        return {
+            arm: bootstrap_interval(values, default.report.resamples, default.report.confidence)._asdict()
+            for arm, values in {"default": without, "tuned": with_, "difference": with_ - without}.items()
+        }
+
+    measure = objective.measure_of(plain)
     summary = {
         "agent": name,
         "seeds": list(default.seeds),
         "changes": changes,
         "confidence": default.report.confidence,
-        "reward": estimates,
-    }
+        "suite": next(iter(plain.suites)),
+        "measure": measure,
+    } | {each: estimates(each) for each in dict.fromkeys(["reward", measure])}
     folder = project / "outputs" / "compare"
     storage.write_text(folder / "scores.csv", Scores.collect(folders).scores_csv())
     storage.write_text(folder / "comparison.json", json.dumps(summary, indent=1) + "\n")
     return summary
-
-
-def _differs(params: Params, key: str, value: Any) -> bool:
-    try:
-        return params.changed({key: value}) != params
-    except UserError:  # valid only beside the other changes
-        return True
 
 
 def _score(agent: Entrant, touched: set[str], seed: int, tracker: Tracker) -> Path:

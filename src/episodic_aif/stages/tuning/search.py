@@ -18,7 +18,7 @@ from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, train
 from episodic_aif.stages.params import Params, flatten
 from episodic_aif.stages.sources import digest_of
-from episodic_aif.stages.tuning import chain
+from episodic_aif.stages.tuning import objective
 from episodic_aif.stages.tuning.settings import Dimension
 
 TRIALS_BEFORE_PRUNING = 3  # complete ones: the median of fewer says little
@@ -29,8 +29,16 @@ class Trial:
     number: int
     settings: dict[str, Any]
     state: Literal["complete", "pruned", "failed"]
-    means: list[float] = field(default_factory=list)  # of the reward per 100,000 steps, after each round
+    means: list[float] = field(default_factory=list)  # of the objective, after each round
     error: str = ""
+    own: bool = False  # it has the project's settings, without `tune.fixed`
+
+
+def ranked(trials: Sequence[Trial]) -> list[Trial]:
+    """The complete ones, best first."""
+    return sorted(
+        (trial for trial in trials if trial.state == "complete"), key=lambda trial: -trial.means[-1]
+    )
 
 
 @dataclass(frozen=True)
@@ -47,31 +55,51 @@ class Search:
             )
         if len(set(tune.seeds)) < len(tune.seeds):
             raise UserError("tune.seeds: a seed is listed twice")
-        base = self.base
+        base = self.base.changed(tune.fixed, "tune.fixed:")
         for key, dimension in tune.space.items():
             for value in dimension.choices or (dimension.low, dimension.high):
                 base.changed({key: value}, "tune.space:")
-            if key in agent.change:
-                raise UserError(f"tune.space: {key} is fixed by agents.{tune.agent}.change")
             if not agent.stages_touched([key]):
                 raise UserError(f"tune.space: {key} has no effect on {tune.agent}")
 
     @cached_property
     def base(self) -> Params:
         """What every trial starts from."""
-        tune = self.params.tune
-        return self.params.changed(tune.budget, "tune.budget:").changed(tune.fixed, "tune.fixed:")
+        return objective.with_changes(self.params, self.params.tune.budget, self.project, "tune.budget:")
 
-    def agent(self, settings: dict[str, Any]) -> Entrant:
-        """That of the trial with these settings."""
-        return chain.on_random(chain.tuned_agent(self.base.changed(settings), self.project), others=False)
+    def agent(self, settings: dict[str, Any], cheap: bool = True) -> Entrant:
+        """With these settings, at a trial's budget or at the full one."""
+        changed = objective.with_changes(
+            self.base if cheap else self.params, settings, self.project, "setting"
+        )
+        return objective.tuned_agent(changed, self.project)
+
+    @cached_property
+    def measure(self) -> str:
+        return objective.measure_of(self.agent({}))
+
+    @cached_property
+    def fixed(self) -> dict[str, Any]:
+        """Those of `tune.fixed` that the agent depends on."""
+        agent = self.agent({})
+        return {key: x for key, x in flatten(self.params.tune.fixed).items() if agent.stages_touched([key])}
+
+    @property
+    def varied(self) -> list[str]:
+        return [*self.fixed, *self.params.tune.space]
+
+    @cached_property
+    def own(self) -> dict[str, Any]:
+        """The project's values of all that a trial changes."""
+        return self.agent({}, cheap=False).params.within(self.varied)
 
     @cached_property
     def constants(self) -> dict[str, Any]:
         """Every setting that shapes the trials and is the same for all of them."""
-        tune, agent = self.params.tune, self.agent({})
+        tune, agent = self.params.tune, self.agent(self.fixed)
         shared = agent.params.within(set().union(*map(agent.sections, (*agent.stages, "evaluate"))))
-        own = flatten(tune.model_dump(mode="json", exclude={"trials", "budget", "fixed"}), "tune.")
+        apart = {"trials", "budget", "fixed", "suite", "finalists", "final_seeds"}
+        own = flatten(tune.model_dump(mode="json", exclude=apart), "tune.")
         return {
             key: value for key, value in shared.items() if key not in {*tune.space, "evaluate.map_trials"}
         } | own
@@ -86,7 +114,7 @@ class Search:
             jobs.append(job)
             return Path()
 
-        *_, played = train(self.agent(corner), 0, self.project, place).parts.values()
+        *_, played = train(self.agent(self.fixed | corner), 0, self.project, place).parts.values()
         saved = {job.start_from for job in jobs} - {None, Path()}
         search = {key: value for key, value in self.constants.items() if key.startswith("tune.")}
         return digest_of([search, [job.description for job in (*jobs, played)]], filter(None, saved))
@@ -94,7 +122,17 @@ class Search:
     def propose(self, earlier: Sequence[Trial]) -> list[dict[str, Any]]:
         """The settings of the next batch."""
         study = self.study(earlier)
-        return [study.ask(self._distributions).params for _ in range(self.params.tune.batch)]
+        proposals = [study.ask(self._distributions).params for _ in range(self.params.tune.batch)]
+        return proposals if earlier else [self.own, *proposals[1:]]
+
+    def finalists(self, trials: Sequence[Trial]) -> list[Trial]:
+        """The best complete trials that differ from the project's settings, and from each other."""
+        seen, found = [self.own], []
+        for trial in ranked(trials):
+            if not trial.own and (settings := self.fixed | trial.settings) not in seen:
+                seen.append(settings)
+                found.append(trial)
+        return found[: self.params.tune.finalists]
 
     def should_prune(self, earlier: Sequence[Trial], means: Sequence[float]) -> bool:
         trial = self.study(earlier).ask()
@@ -114,16 +152,28 @@ class Search:
             optuna.trial.create_trial(
                 state=states.FAIL if trial.state == "failed" else states[trial.state.upper()],
                 value=None if trial.state == "failed" else trial.means[-1],
-                params=trial.settings,
+                params={key: trial.settings[key] for key in tune.space},
                 distributions=self._distributions,
                 intermediate_values=dict(enumerate(trial.means)),
             )
             for trial in trials
+            if not trial.own or self._in_space(trial.settings)
         )
         return study
 
+    def _in_space(self, settings: dict[str, Any]) -> bool:
+        """Optuna can learn from the project's own settings only if it could have proposed them."""
+        for key, distribution in self._distributions.items():
+            value = settings.get(key)
+            if isinstance(distribution, CategoricalDistribution):
+                if value not in distribution.choices:
+                    return False
+            elif value is None or not distribution.low <= value <= distribution.high:
+                return False
+        return all(settings.get(key) == x for key, x in self.fixed.items() if key not in self._distributions)
+
     @cached_property
-    def _distributions(self) -> dict[str, BaseDistribution]:
+    def _distributions(self) -> dict[str, Any]:
         space = self.params.tune.space
         return {key: self._distribution(key, space[key]) for key in sorted(space)}
 

@@ -37,9 +37,11 @@ class Dimension(Settings):
 
 class TuneSettings(Settings):
     agent: str = "tem-mcts"
-    """The agent whose reward on the random suite is maximised."""
+    """The agent to tune: a listed one, or a built-in one."""
+    suite: str | None = Field(None, min_length=1)
+    """The suite that it is tuned on. Null: the first with `report: false`, else `random`, else its first."""
     trials: int = Field(20, ge=1)
-    """Trials in the study, counting those that are done."""
+    """Trials in the study, counting those that are done. Trial 0 has the settings of this file."""
     batch: int = Field(4, ge=1, le=1000)
     """Trials that are proposed together, and so the most that can run at once."""
     random_trials: int = Field(8, ge=0)
@@ -49,9 +51,13 @@ class TuneSettings(Settings):
     seeds: tuple[Annotated[int, Field(ge=0)], ...] = Field((1000,), min_length=1)
     """A trial trains the agent once for each. None may be among the project's `seeds`."""
     rounds: int = Field(2, ge=1, le=1000)
-    """Sets of validation arenas that each trained agent plays, each for `evaluate.steps`."""
+    """Sets of validation arenas that each trained agent plays, each as long as the suite."""
     prune: bool = True
     """After each round, stop a trial that is below the median of the earlier batches."""
+    finalists: int = Field(2, ge=0, le=100)
+    """The best trials, which meet this file's settings again at the full budget. 0 holds no final."""
+    final_seeds: int = Field(5, ge=2, le=1000)
+    """Fresh seeds on which each is trained for that final."""
     budget: dict[str, JsonValue] = Field(
         {
             "pretrain.updates": 1500,
@@ -61,15 +67,14 @@ class TuneSettings(Settings):
         }
     )
     """Changes that make a trial cheap. They are left out of the best settings."""
-    fixed: dict[str, JsonValue] = Field({"tem_mcts.habit_shortcut": True})
-    """Changes that every trial has. They are part of the best settings."""
+    fixed: dict[str, JsonValue] = Field({})
+    """Changes that every trial but the first has. They are part of the best settings."""
     space: dict[str, Dimension] = Field(
         {
             "replay.alpha": Dimension(low=0, high=1.5),
             "replay.beta": Dimension(low=0, high=1),
             "accumulate.memory.threshold": Dimension(low=2, high=80, log=True),
             "accumulate.memory.decay": Dimension(low=0.4, high=1),
-            "tem_mcts.decision_threshold": Dimension(low=0.4, high=1),
         },
         min_length=1,
     )

@@ -1,92 +1,89 @@
-"""Running a study: its trials in batches, each an MLflow run inside the study's."""
+"""Running a study: cheap trials in batches, then the final. Each is an MLflow run inside the study's."""
 
+import math
 import shutil
 import sys
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
-from episodic_aif.stages.params import Params, load_params
+from episodic_aif.stages.params import load_params
+from episodic_aif.stages.sources import digest_of
 from episodic_aif.stages.tracking import Run, Tracker
-from episodic_aif.stages.tuning import chain, summary
-from episodic_aif.stages.tuning.search import Search, Trial
+from episodic_aif.stages.tuning import duration, objective, summary
+from episodic_aif.stages.tuning.final import Arm, Final, final_seeds, judge
+from episodic_aif.stages.tuning.search import Search, Trial, ranked
+from episodic_aif.stages.tuning.stored import open_study, save_study
 from episodic_aif.stages.workers import Workers
-
-OBJECTIVE = "validation_reward"
-OBJECTIVE_STEPS = 100_000
 
 
 def tune(project: Path, total: int | None, workers: Workers) -> dict[str, Any]:
-    """Bring the project's study up to `total` trials, and write its results to `outputs/tune/`."""
+    """Bring the project's study up to `total` trials, hold its final, and write `outputs/tune/`."""
     search = Search(load_params(project / "params.yaml"), project.resolve())
     search.check()
     project, settings = search.project, search.params.tune
+    total = total or settings.trials
     with exclusive(project / "checkpoints" / "tune.lock", "another study"):
-        file = project / "studies" / f"{search.fingerprint}.json"
-        _take_over_first_release(file, search)
-        trials = _load_trials(file)
+        search, trials = open_study(search)
+        _announce(search, max(0, total - len(trials)), workers)
         tracker = Tracker.connect(project, search.params.runtime.experiment)
         name, tags = f"study-{search.fingerprint[:6]}", {"stage": "tune"}
-        with tracker.run(name, search.fingerprint, search.constants, tags) as run:
+        at_once = max(min(settings.batch, total - len(trials)), settings.finalists * settings.final_seeds)
+        with (
+            tracker.run(name, search.fingerprint, search.constants, tags) as run,
+            workers.open(project, at_once) as executor,
+        ):
             study = _Study(search, tracker, run.id)
-            for _ in study.batches(trials, total or settings.trials, workers):
-                _save(file, search, trials)
-                _log_history(run, trials)
-            _log_history(run, trials)
-            if not (best := summary.best_of(trials)):
+            for _ in study.batches(trials, total, executor):
+                save_study(search, trials)
+                _log_history(run, search, trials)
+            _log_history(run, search, trials)
+            if not ranked(trials):
                 raise UserError(f"every trial failed, the last with: {trials[-1].error}")
-            for written in summary.write(search, trials, best, project / "outputs" / "tune"):
+            final = study.final(trials, executor)
+            for written in summary.write(search, trials, final, project / "outputs" / "tune"):
                 run.log_file(written)
-    return {"trials": len(trials), "best_value": best.means[-1], "best_params": best.settings}
+    return summary.outcome(search, trials, final)
 
 
-def _save(file: Path, search: Search, trials: Sequence[Trial]) -> None:
-    content = {"fingerprint": search.fingerprint, "settings": search.constants}
-    storage.save_json(file, "study", content | {"trials": [asdict(trial) for trial in trials]})
+def _announce(search: Search, trials: int, workers: Workers) -> None:
+    agent, tune = search.agent({}), search.params.tune
+    for caution in objective.cautions(agent, search.params, search.project):
+        print(f"eaif: warning: {caution}.", file=sys.stderr)
+    full, at_once = search.agent({}, cheap=False), tune.batch if workers.scheduler else workers.count
+    searching = len(tune.seeds) * _seconds(search, agent, trials) / min(at_once, tune.batch)
+    deciding = tune.final_seeds * _seconds(search, full, tune.finalists and tune.finalists + 1) / at_once
+    print(
+        f"Tuning {agent.name} for its {objective.MEANINGS[search.measure]} on {next(iter(agent.suites))}. "
+        f"This will take roughly {duration.in_words(searching + deciding)}, {at_once} at a "
+        f"time: {duration.in_words(searching)} for {trials} trials and {duration.in_words(deciding)} for the "
+        "final, less what is pruned or done already.",
+        file=sys.stderr,
+    )
 
 
-def _take_over_first_release(file: Path, search: Search) -> None:
-    """Release 0.1 named its studies in another way. One with these settings goes on under the new name."""
-    if file.exists() or (agent := search.agent({})).start_from or agent.saved or agent.own:
-        return
-    now, defaults = search.constants, Params().within(search.constants)
-    for old in sorted(file.parent.glob("[!.]*.json"), key=lambda path: -path.stat().st_mtime):
-        with suppress(UserError):  # a damaged file may be any study's
-            content = storage.load_json(old, "study")
-            then = defaults | content.get("settings", {})
-            differing = {key for key in now if then.get(key) != now[key]}
-            differing |= {key for key in then if key.startswith("tune.") and key not in now}
-            if "fingerprint" not in content and not differing:
-                _save(file, search, _load_trials(old))
-                old.unlink()
-                return
+def _seconds(search: Search, agent: Entrant, variants: int) -> float:
+    """For one seed of this many variants of the agent."""
+    touched = agent.stages_touched(search.varied)
+    once = duration.seconds(agent, search.project, set(agent.stages) - touched, 0)
+    each = duration.seconds(agent, search.project, touched, search.params.tune.rounds)
+    return bool(variants) * once + variants * each
 
 
-def _load_trials(file: Path) -> list[Trial]:
-    if not file.exists():
-        if any(file.parent.glob("[!.]*.json")):
-            print("The settings or the code have changed, so this is a new study.", file=sys.stderr)
-        return []
-    with storage.reading(file):
-        try:
-            return [Trial(**trial) for trial in storage.load_json(file, "study")["trials"]]
-        except TypeError as error:
-            raise ValueError(error) from error
-
-
-def _log_history(run: Run, trials: Sequence[Trial]) -> None:
+def _log_history(run: Run, search: Search, trials: Sequence[Trial]) -> None:
     for count, trial in enumerate(trials, start=1):
-        if best := summary.best_of(trials[:count]):
-            run.log_metrics({f"best_{OBJECTIVE}": best.means[-1]}, trial.number)
+        if best := ranked(trials[:count]):
+            run.log_metrics({f"best_validation_{search.measure}": best[0].means[-1]}, trial.number)
     run.flush()
 
 
@@ -97,72 +94,115 @@ class _Study:
     run_id: str
 
     @property
-    def scratch(self) -> Path:
-        return self.tracker.project / "checkpoints" / "tune"
+    def shared_scratch(self) -> Path:
+        return self.tracker.project / "checkpoints" / "tune" / "shared"
 
     @property
     def trials_scratch(self) -> Path:
-        return self.scratch / f"trials-{self.search.fingerprint}"
+        return self.shared_scratch.with_name(f"trials-{self.search.fingerprint}")
 
-    def batches(self, trials: list[Trial], total: int, workers: Workers) -> Iterator[None]:
+    def batches(self, trials: list[Trial], total: int, executor: Executor) -> Iterator[None]:
         """Add to `trials`, and pause after each batch so that the caller can save them."""
-        size = self.search.params.tune.batch
-        with workers.open(self.tracker.project, min(size, total - len(trials))) as executor:
-            while len(trials) < total:
-                # A batch that an earlier total cut short is proposed again, and comes out the same.
-                earlier = trials[: len(trials) - len(trials) % size]
-                proposals = list(enumerate(self.search.propose(earlier), start=len(earlier)))
-                wanted = proposals[len(trials) - len(earlier) : total - len(earlier)]
-                futures = [executor.submit(self.run_trial, *proposal, earlier) for proposal in wanted]
-                trials += [future.result() for future in futures]
-                yield
-                shutil.rmtree(self.trials_scratch, ignore_errors=True)
+        size, before, started = self.search.params.tune.batch, len(trials), time.monotonic()
+        if trials and trials[0].own and trials[0].settings != self.search.own:  # as after `eaif apply`
+            trials[0] = executor.submit(self.run_trial, 0, self.search.own, []).result()
+            yield
+        while len(trials) < total:
+            # A batch that an earlier total cut short is proposed again, and comes out the same.
+            earlier = trials[: len(trials) - len(trials) % size]
+            proposals = list(enumerate(self.search.propose(earlier), start=len(earlier)))
+            wanted = proposals[len(trials) - len(earlier) : total - len(earlier)]
+            futures = [executor.submit(self.run_trial, *proposal, earlier) for proposal in wanted]
+            trials += [future.result() for future in futures]
+            yield
+            shutil.rmtree(self.trials_scratch, ignore_errors=True)
+            if left := total - len(trials):
+                pace = (time.monotonic() - started) / (len(trials) - before)
+                print(
+                    f"At this pace, the other trials take {duration.in_words(left * pace)}.", file=sys.stderr
+                )
 
     def run_trial(self, number: int, settings: dict[str, Any], earlier: Sequence[Trial]) -> Trial:
-        tags = {"stage": "trial", "mlflow.parentRunId": self.run_id}
+        search, tune = self.search, self.search.params.tune
+        trial = Trial(number, settings, "complete", own=number == 0)
+        with self._attempt(f"trial-{number}", "trial", settings) as (run, failure):
+            agent = search.agent(settings if trial.own else search.fixed | settings)
+            scratch, values = self.trials_scratch / str(number), []
+            for value in (each for seed in tune.seeds for each in self._values(agent, seed, scratch, run)):
+                values.append(value)
+                trial.means.append(fmean(values))
+                run.log_metrics({f"validation_{search.measure}": trial.means[-1]}, len(values))
+                if len(values) < len(tune.seeds) * tune.rounds and search.should_prune(earlier, trial.means):
+                    trial = replace(trial, state="pruned")
+                    break
+            run.set_tag("state", trial.state)
+        if failure:
+            trial = replace(trial, state="failed", error=failure[0])
+        said = trial.error or objective.shown(trial.means[-1], search.measure)
+        print(f"trial {number} {trial.state}: {said}", file=sys.stderr)
+        return trial
+
+    def final(self, trials: Sequence[Trial], executor: Executor) -> Final:
+        """Its jobs are kept, so a study that is carried on runs only its new finalists."""
+        search = self.search
+        seeds = final_seeds(search.params) if search.params.tune.finalists else []
+        arms = [Arm(None, search.own)]
+        arms += [Arm(trial.number, search.fixed | trial.settings) for trial in search.finalists(trials)]
+        futures = [[executor.submit(self.run_arm, arm, seed) for seed in seeds] for arm in arms]
+        for index, by_seed in enumerate(futures):
+            played = [future.result() for future in by_seed]
+            error = next((error for _, error in played if error), "")
+            arms[index] = replace(arms[index], values=[value for value, _ in played], error=error)
+        if all(arm.error for arm in arms):
+            raise UserError(
+                f"at the full budget every finalist failed, and the defaults with: {arms[0].error}"
+            )
+        return judge(seeds, arms[0], arms[1:], search.params.report.confidence)
+
+    def run_arm(self, arm: Arm, seed: int) -> tuple[float, str]:
+        """Its value on this seed, or why there is none."""
+        agent, value = self.search.agent(arm.settings, cheap=False), math.nan
+        settings = agent.params.within([*arm.settings, *self.search.params.tune.budget]) | {"seed": seed}
+        with self._attempt(f"final-{arm.name}-{seed}", "final", settings) as (run, failure):
+            value = fmean(self._values(agent, seed, self.shared_scratch, run))
+            run.log_metrics({f"final_{self.search.measure}": value})
+        said = failure[0] if failure else objective.shown(value, self.search.measure)
+        print(f"final, {arm.name} on seed {seed}: {said}", file=sys.stderr)
+        return value, "".join(failure)
+
+    @contextmanager
+    def _attempt(self, name: str, stage: str, settings: dict[str, Any]) -> Iterator[tuple[Run, list[str]]]:
+        """A run inside the study's. If the settings make it fail, the list gets the cause."""
+        tags, failure = {"stage": stage, "mlflow.parentRunId": self.run_id}, list[str]()
         with self.tracker.run(
-            f"trial-{number}", f"{self.search.fingerprint}-{number}", settings, tags
+            name, digest_of([self.search.fingerprint, name, settings]), settings, tags
         ) as run:
-            trial = Trial(number, settings, "complete")
-            rounds = len(self.search.params.tune.seeds) * self.search.params.tune.rounds
             try:
-                rewards = []
-                for reward in self._rewards(self.search.agent(settings), number, run):
-                    rewards.append(reward)
-                    trial.means.append(fmean(rewards))
-                    run.log_metrics({OBJECTIVE: trial.means[-1]}, len(rewards))
-                    if len(rewards) < rounds and self.search.should_prune(earlier, trial.means):
-                        trial = replace(trial, state="pruned")
-                        break
+                yield run, failure
             except Exception as error:
                 if _is_outage(error):
                     raise
-                cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-                trial, run.outcome = replace(trial, state="failed", error=cause), "FAILED"
-                run.set_tag("error", cause[:1000])
-            run.set_tag("state", trial.state)
-        print(f"trial {number} {trial.state}: {trial.error or f'{trial.means[-1]:,.1f}'}", file=sys.stderr)
-        return trial
+                failure.append(
+                    str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+                )
+                run.outcome = "FAILED"
+                run.set_tag("error", failure[0][:1000])
+                run.set_tag("state", "failed")
 
-    def _rewards(self, agent: Entrant, number: int, run: Run) -> Iterator[float]:
-        """One for each round of each seed, worked out only when it is asked for."""
-        tune = self.search.params.tune
-        touched = agent.stages_touched(tune.space)
+    def _values(self, agent: Entrant, seed: int, scratch: Path, run: Run) -> Iterator[float]:
+        """One for each round, worked out only when it is asked for."""
+        touched = agent.stages_touched(self.search.varied)
 
         def place_and_perform(job: Job) -> Path:
             """What the space leaves alone is done once, for all trials, and logged in the study's run."""
-            own = job.stage in touched
-            scratch = self.trials_scratch / str(number) if own else self.scratch / "shared"
-            host = run.id if own else self.run_id
-            return perform(replace(job, kept_in=scratch), replace(self.tracker, host_run=host))
+            kept_in, host = (scratch, run.id) if job.stage in touched else (self.shared_scratch, self.run_id)
+            return perform(replace(job, kept_in=kept_in), replace(self.tracker, host_run=host))
 
-        for seed in tune.seeds:
-            evaluation = train(agent, seed, self.search.project, place_and_perform)
-            for round_ in range(1, tune.rounds + 1):
-                name = f"{evaluation.name}-round-{round_}"
-                job = replace(evaluation, seed=derive(seed, round_), purpose="validation", name=name)
-                scores = chain.totals_in(place_and_perform(job))
-                yield OBJECTIVE_STEPS * scores["reward"] / scores["steps"]
+        evaluation = train(agent, seed, self.search.project, place_and_perform)
+        for round_ in range(1, self.search.params.tune.rounds + 1):
+            name = f"{evaluation.name}-round-{round_}"
+            job = replace(evaluation, seed=derive(seed, round_), purpose="validation", name=name)
+            yield objective.value_in(place_and_perform(job))
 
 
 def _is_outage(error: Exception) -> bool:

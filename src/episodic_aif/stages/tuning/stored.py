@@ -1,0 +1,77 @@
+"""A study's file in `studies/`, and carrying on one that release 0.1 stored."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from episodic_aif import storage
+from episodic_aif.errors import UserError
+from episodic_aif.stages.params import Params
+from episodic_aif.stages.tuning.search import Search, Trial
+from episodic_aif.stages.tuning.settings import TuneSettings
+
+# What release 0.1 took where params.yaml left these out.
+_FIRST_DEFAULTS = {
+    "fixed": {"tem_mcts.habit_shortcut": True},
+    "space": TuneSettings().model_dump()["space"] | {"tem_mcts.decision_threshold": {"low": 0.4, "high": 1}},
+}
+
+
+def open_study(search: Search) -> tuple[Search, list[Trial]]:
+    """The search as its stored study has it, and the trials so far."""
+    for candidate in (search, _as_first_release(search)):
+        _take_over_first_release(candidate)
+        if _file(candidate).exists():
+            return candidate, _load(_file(candidate))
+    if _others(search):
+        print("The settings or the code have changed, so this is a new study.", file=sys.stderr)
+    return search, []
+
+
+def save_study(search: Search, trials: Sequence[Trial]) -> None:
+    content = {"fingerprint": search.fingerprint, "settings": search.constants}
+    storage.save_json(_file(search), "study", content | {"trials": [asdict(trial) for trial in trials]})
+
+
+def _file(search: Search) -> Path:
+    return search.project / "studies" / f"{search.fingerprint}.json"
+
+
+def _others(search: Search) -> list[Path]:
+    return sorted((search.project / "studies").glob("[!.]*.json"), key=lambda path: -path.stat().st_mtime)
+
+
+def _load(file: Path) -> list[Trial]:
+    with storage.reading(file):
+        try:
+            return [Trial(**trial) for trial in storage.load_json(file, "study")["trials"]]
+        except TypeError as error:
+            raise ValueError(error) from error
+
+
+def _as_first_release(search: Search) -> Search:
+    left_out = _FIRST_DEFAULTS.keys() - search.params.tune.model_fields_set
+    return replace(search, params=search.params.changed({f"tune.{k}": _FIRST_DEFAULTS[k] for k in left_out}))
+
+
+def _take_over_first_release(search: Search) -> None:
+    """It named its studies in another way. One with these settings goes on under the new name."""
+    agent = search.agent({})
+    usual_suite = agent.params.suites[agent.suite_names[0]] if agent.suite_names == ("random",) else None
+    if _file(search).exists() or agent.start_from or agent.saved or agent.own:
+        return
+    if not agent.task and usual_suite != Params().suites["random"]:
+        return
+    now, defaults = search.constants, Params().within(search.constants)
+    for old in _others(search):
+        with suppress(UserError):  # a damaged file may be any study's
+            content = storage.load_json(old, "study")
+            then = defaults | content.get("settings", {})
+            differing = {key for key in now if then.get(key) != now[key]}
+            differing |= {key for key in then if key.startswith("tune.") and key not in now}
+            if "fingerprint" not in content and not differing:
+                save_study(search, _load(old))
+                old.unlink()
+                return
