@@ -5,6 +5,5 @@ pretrain: {updates: 2000}
 suites:
   random: {rules: 2020}
 tune:
-  trials: 16
-  finalists: 1
+  trials: 24
   budget: {pretrain.updates: 1000, accumulate.steps: 60000, train_tem.updates: 600, evaluate.steps: 30000}

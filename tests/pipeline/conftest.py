@@ -33,6 +33,7 @@ TINY = {
     "train_value": {"steps": 40, "validation_steps": 0},
     "evaluate": {"steps": 40, "map_trials": 0},
     "runtime.checkpoint_seconds": 0,
+    "tune.finalists": 0,
     "tune.budget": {"pretrain.updates": 10, "train_tem.updates": 5},
 }
 
@@ -155,9 +156,9 @@ def start():
     """Starts a command of this environment in a process group of its own, which ends with the test."""
     processes = []
 
-    def launch(command, *arguments, **options):
+    def launch(command, *arguments, through=(), **options):
         options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "text": True} | options
-        line = [Path(sys.executable).with_name(command), *map(str, arguments)]
+        line = [*through, Path(sys.executable).with_name(command), *map(str, arguments)]
         # Children inherit an ignored SIGINT, as in a background job, or after Lightning has seen Ctrl-C.
         signal.signal(signal.SIGINT, signal.default_int_handler)
         processes.append(subprocess.Popen(line, process_group=0, **options))

@@ -1,7 +1,6 @@
 """The files in release-0.1/ were written by that release."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -17,7 +16,9 @@ FILES = Path(__file__).parent / "release-0.1"
 
 
 def test_its_params_mean_what_they_did():
-    assert load_params(FILES / "smoke-params.yaml") == preset("smoke").changed({"discrete": {}})
+    then, now = load_params(FILES / "smoke-params.yaml"), preset("smoke").changed({"discrete": {}})
+    assert then.model_copy(update={"tune": now.tune}) == now
+    assert then.tune.fixed == {"tem_mcts.habit_shortcut": True}
 
 
 def test_its_pipeline_is_brought_up_to_date_and_keeps_the_users_stages(tmp_path):
@@ -33,11 +34,13 @@ def test_its_pipeline_is_brought_up_to_date_and_keeps_the_users_stages(tmp_path)
     assert file.read_text() == text
 
 
-@pytest.mark.parametrize(("changes", "trained"), [({}, 1), ({"tem_mcts.loops": 2}, 3)])
-def test_its_study_goes_on_if_the_settings_are_the_same(new_project, done, changes, trained):
+@pytest.mark.parametrize(("loops", "trained"), [(3, 1), (2, 3)])
+def test_its_study_goes_on_if_the_settings_are_the_same(new_project, done, loops, trained):
+    params = (FILES / "study-params.yaml").read_text().replace("loops: 3", f"loops: {loops}")
     project = new_project().write({"studies/a1ea4b09e7be3a25.json": (FILES / "study.json").read_text()})
-    shutil.copy(FILES / "study-params.yaml", project.folder / "params.yaml")
-    assert tune(project.change(changes).folder, 3, Workers())["trials"] == 3
+    project.write({"params.yaml": params + "  finalists: 0\n"})
+    assert tune(project.folder, 3, Workers())["trials"] == 3
     assert sum(bool(job.suite) for job in done) == trained
     stored = json.loads((FILES / "study.json").read_text())["trials"]
-    assert stored in [json.loads(file.read_text())["trials"][:2] for file in project.folder.glob("studies/*")]
+    kept = [json.loads(file.read_text())["trials"][:2] for file in project.folder.glob("studies/*")]
+    assert stored in [[{key: trial[key] for key in stored[0]} for trial in trials] for trials in kept]

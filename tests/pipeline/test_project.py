@@ -24,9 +24,9 @@ def test_init_overwrites_nothing(tmp_path):
         init_project(tmp_path, preset("smoke"))
 
     stages = yaml.safe_load((tmp_path / "dvc.yaml").read_text())["stages"].values()
-    paths = [path for stage in stages for path in stage.get("deps", []) + stage["outs"]]
-    assert paths
-    assert all(path.startswith("outputs/") for path in paths)
+    entries = [entry for stage in stages for entry in stage["deps"] + stage["outs"]]
+    paths = {next(iter(entry)) if isinstance(entry, dict) else entry for entry in entries}
+    assert {path.partition("/")[0] for path in paths} == {"outputs", "params.yaml"}
 
 
 def test_the_version_is_the_one_to_cite(eaif, pytestconfig):

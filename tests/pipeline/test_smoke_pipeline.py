@@ -164,16 +164,17 @@ def test_a_clone_pulls_its_outputs_and_has_nothing_to_do_with_the_package_elsewh
     shell(copy.folder, "git", *IDENTITY, "commit", "--message", "Run")
     shell(tmp_path, "git", "clone", copy.folder, clone := tmp_path / "clone")
     shell(clone, "dvc", "pull")
-    assert json.loads(shell(clone, "dvc", "status", "--json").stdout) == {"plan": ["always changed"]}
-
     package = shutil.copytree(PACKAGE, tmp_path / "elsewhere" / PACKAGE.name)
     with (package / "seeds.py").open("a") as file:
         file.write("# A comment.\n")
-    assert stages_run(shell(clone, "dvc", "repro", PYTHONPATH=package.parent)) == ["plan"]
+    assert json.loads(shell(clone, "dvc", "status", "--json", PYTHONPATH=package.parent).stdout) == {}
+    assert stages_run(shell(clone, "eaif", "run", PYTHONPATH=package.parent)) == []
+    assert shell(clone, "git", "status", "--porcelain").stdout == ""
+
     with (package / "discrete/tmaze.py").open("a") as file:
         file.write("EDITED = True\n")
-    shell(clone, "dvc", "repro", "plan", PYTHONPATH=package.parent)
-    assert set(json.loads(shell(clone, "dvc", "status", "--json").stdout)) == {"plan", "discrete"}
+    shell(clone, "eaif", "run", "plan", PYTHONPATH=package.parent)
+    assert set(json.loads(shell(clone, "dvc", "status", "--json").stdout)) == {"discrete"}
 
 
 def test_a_copy_without_git_runs_even_with_a_torn_lock_and_no_active_environment(copy, eaif):

@@ -47,19 +47,15 @@ def calls_of(monkeypatch, module, name, fail_at=None, error=None):
 @pytest.fixture(scope="module")
 def studied(new_project):
     project = new_project({"tune.batch": 2, "tune.random_trials": 2, "tune.space": SPACE})
-    return project, tune(project.folder, 4, SERIAL)
+    return project, tune(project.folder, 3, SERIAL)
 
 
-def test_a_study_reports_its_best_trial(studied):
+def test_trial_0_has_the_projects_settings_and_without_a_final_they_stand(studied):
     project, result = studied
-    best = max(table(project), key=lambda row: float(row["reward"]))
-    assert result == {
-        "trials": 4,
-        "best_value": pytest.approx(float(best["reward"]), abs=1e-3),
-        "best_params": {key: float(best[key]) for key in SPACE},
-    }
-    written = yaml.safe_load(project.outputs("tune")["best.yaml"])
-    assert written == result["best_params"] | {"tem_mcts.habit_shortcut": True}
+    own = {"replay.alpha": 0.6, "accumulate.memory.decay": 0.7}
+    assert [{key: float(row[key]) for key in SPACE} == own for row in table(project)] == [True, False, False]
+    assert (result["trials"], result["improved"], result["best_params"]) == (3, False, own)
+    assert apply_changes(project.folder / "outputs/tune/best.yaml", project.folder / "params.yaml") == {}
     assert [folder.name for folder in (project.folder / "checkpoints/tune").iterdir()] == ["shared"]
 
 
@@ -78,12 +74,15 @@ def test_trials_are_runs_inside_the_studys(studied):
 def test_what_the_space_leaves_alone_is_done_once_and_no_evaluation_seed_is_played(new_project, monkeypatch):
     pretrained = calls_of(monkeypatch, stages, "pretrain_prb")
     played = calls_of(monkeypatch, evaluate, "evaluate")
-    project = new_project(PLANNER_ONLY)
+    final = {"tune.finalists": 1, "tune.rounds": 1, "pretrain.updates": 12, "train_tem.updates": 6}
+    project = new_project(PLANNER_ONLY | final | {"tune.fixed": {"tem_mcts.habit_shortcut": True}})
     tune(project.folder, 3, SERIAL)
-    assert [(job.seed, job.params.pretrain.updates) for job in pretrained] == [(1000, 10)]
-    assert len(played) == 6
-    assert {(job.purpose, job.seed) for job in played} == {("validation", derive(1000, n)) for n in (1, 2)}
-    assert all(job.params.tem_mcts.habit_shortcut for job in played)
+    trained = [(job.seed, job.params.pretrain.updates) for job in pretrained]
+    assert trained == [(1000, 10), (2000, 12), (2001, 12)]
+    assert {job.purpose for job in played} == {"validation"}
+    assert [job.seed for job in played] == [derive(seed, 1) for seed in [1000] * 3 + [2000, 2001] * 2]
+    with_fixed = [job.params.tem_mcts.habit_shortcut for job in played]
+    assert with_fixed == [False, True, True, False, False, True, True]
 
 
 def test_a_study_that_is_stopped_and_extended_equals_an_unbroken_one(new_project, monkeypatch):
@@ -115,8 +114,8 @@ def test_a_failed_trial_does_not_end_the_study_but_a_full_disk_does(new_project,
 
 
 def test_a_trial_below_the_median_plays_no_second_round(new_project):
-    changes = {"tune.agent": "random", "tune.space": {"evaluate.steps": {"low": 500, "high": 1500}}}
-    project = new_project(changes | {"tune.batch": 3})
+    changes = {"tune.agent": "follower", "tune.space": {"evaluate.steps": {"low": 500, "high": 1500}}}
+    project = new_project(changes | {"tune.batch": 3, "evaluate.steps": 1000})
     tune(project.folder, 9, SERIAL)
     (file,) = project.folder.glob("studies/*.json")
     trials = json.loads(file.read_text())["trials"]
@@ -145,7 +144,7 @@ def test_another_space_or_budget_is_another_study_and_applying_the_best_is_not()
     def study(changes):
         return Search(Params().changed(changes)).fingerprint
 
-    assert study({}) == study({"tune.trials": 50, "replay.alpha": 1.0, "tem_mcts.habit_shortcut": True})
+    assert study({}) == study({"tune.trials": 50, "replay.alpha": 1.0, "tune.final_seeds": 9})
     others = [{}, {"tune.budget": {}}, {"tune.space": SPACE}, {"tune.batch": 2}, {"model.dropout": 0.2}]
     assert len(set(map(study, others))) == len(others)
 
@@ -162,6 +161,8 @@ def test_another_space_or_budget_is_another_study_and_applying_the_best_is_not()
         ({"tune.budget": {"pretrain.updates": 0}}, "tune.budget: pretrain.updates"),
         ({"tune.seeds": [0]}, "may not use evaluation seeds"),
         ({"tune.agent": "nobody"}, "no agent 'nobody'"),
+        ({"tune.suite": "mazes"}, "no suite 'mazes'"),
+        ({"tune.suite": "maps"}, "map_trials is 0"),
     ],
 )
 def test_a_wrong_study_stops_before_any_work(new_project, changes, message):
@@ -171,14 +172,22 @@ def test_a_wrong_study_stops_before_any_work(new_project, changes, message):
     assert not (project.folder / "checkpoints").exists()
 
 
-def test_apply_changes_the_values_and_nothing_else(studied, new_project, eaif):
-    params = new_project().folder / "params.yaml"
-    before = "# mine\n" + params.read_text()
-    params.write_text(before)
-    assert eaif("apply", studied[0].folder / "outputs/tune/best.yaml", cwd=params.parent).returncode == 0
+def test_apply_changes_the_values_and_nothing_else(new_project, eaif):
+    project = new_project().write({"new.yaml": "replay.alpha: 0.25\nreplay.beta: 0\nmcts: {loops: 7}\n"})
+    params = project.folder / "params.yaml"
+    params.write_text(before := "# mine\n" + params.read_text())
+    assert eaif("apply", "new.yaml", cwd=project.folder).returncode == 0
     lines = zip(before.splitlines(), params.read_text().splitlines(), strict=True)
-    assert [new.split()[0] for old, new in lines if old != new] == ["alpha:", "decay:", "habit_shortcut:"]
-    assert load_params(params).replay.alpha == studied[1]["best_params"]["replay.alpha"]
+    assert [new.strip() for old, new in lines if old != new] == ["alpha: 0.25", "loops: 7"]
+
+
+def test_apply_reaches_an_agent_that_has_its_own_value(tmp_path):
+    params, file = tmp_path / "params.yaml", tmp_path / "new.yaml"
+    agents = "agents:\n  mine: {like: prb-mpc, change: {replay: {alpha: 0}}}\n"
+    params.write_text(agents + "tune: {agent: mine}\n")
+    file.write_text("replay.alpha: 0.9\n")
+    assert apply_changes(file, params) == {"replay.alpha": (0, 0.9)}
+    assert params.read_text() == agents.replace("0", "0.9") + "tune: {agent: mine}\n"
 
 
 def test_apply_adds_missing_keys_and_refuses_wrong_ones(tmp_path):
@@ -212,6 +221,7 @@ def test_compare_reuses_the_pipelines_work_and_scores_what_apply_would_give(new_
     assert [each["value"] for each in summary.values()] == [default, reward(), reward() - default]
     rows = csv.DictReader(project.outputs("compare")["scores.csv"].decode().splitlines())
     assert {row["agent"]: row["steps"] for row in rows} == {"tem-mcts": "40", "tem-mcts-tuned": "150"}
+    file.write_text("mcts.loops: 2\n")
     with pytest.raises(UserError, match="changes nothing"):
         compare(project.folder, file, SERIAL)
 

@@ -26,7 +26,7 @@ def start_cluster(start, wait_until, folder, workers, **options):
     file = folder / "scheduler.json"
     scheduler = start("dask", "scheduler", "--port", 0, "--scheduler-file", file, *loopback)
     address = json.loads(wait_until(lambda: file.exists() and file.read_text()))["address"]
-    arguments = ["worker", address, "--nthreads", 1, "--no-nanny", *loopback]
+    arguments = ["worker", address, "--nthreads", 1, "--no-nanny", "--memory-limit", 0, *loopback]
     processes = [start("dask", *arguments, cwd=folder, **options) for _ in range(workers)]
     with Client(address, set_as_default=False) as client:
         wait_until(lambda: len(client.nthreads()) == workers)

@@ -61,7 +61,7 @@ def test_a_clean_install_evaluates_and_runs_the_smoke_pipeline(requirement, sour
         assert json.loads(shell("eaif", "evaluate", "follower", "--json", **options))["reward"] > 1000
         shell("eaif", "init", project, "--preset", "smoke", **options)
         shell("dvc", "repro", **options | {"cwd": project})
-        assert list(json.loads(shell("dvc", "status", "--json", **options | {"cwd": project}))) == ["plan"]
+        assert json.loads(shell("dvc", "status", "--json", **options | {"cwd": project})) == {}
     finally:
         shutil.rmtree(venv)  # about 2 GB
     with (project / "outputs/report/scores.csv").open() as file:

@@ -65,9 +65,8 @@ def _announce(search: Search, trials: int, workers: Workers) -> None:
     deciding = tune.final_seeds * _seconds(search, full, tune.finalists and tune.finalists + 1) / at_once
     print(
         f"Tuning {agent.name} for its {objective.MEANINGS[search.measure]} on {next(iter(agent.suites))}. "
-        f"This will take roughly {duration.in_words(searching + deciding)}, {at_once} at a "
-        f"time: {duration.in_words(searching)} for {trials} trials and {duration.in_words(deciding)} for the "
-        "final, less what is pruned or done already.",
+        f"This will take roughly {duration.in_words(searching + deciding)} for {trials} trials"
+        f"{' and the final' if deciding else ''}, {at_once} at a time, less what is pruned or done already.",
         file=sys.stderr,
     )
 
