@@ -15,7 +15,7 @@ FAMILY = Family(
         "train_navigator": Stage(
             f"{__package__}.perception.stage:train_navigator",
             ("train_navigator",),
-            pace={"train_navigator.updates": 0.14},
+            pace={"train_navigator.updates": 0.13},
         )
     },
     agents={

@@ -43,16 +43,17 @@ class Layout:
         self.rng = rng
         self.items: list[Item] = []
         self.things: list[Thing] = []
-        self.oddness = self.pick((0.0, 0.0, 0.0, 0.15, 1.0))  # the share of things in random colours
+        self.oddness = self.pick((0.0, 0.0, 0.0, 0.15, 0.5, 1.0))  # the share of things in random colours
         if self.chance(0.08):
             self.put("Wall", SOLID, (20, 20), (SIDE, 0.1, SIDE), 0, self.any_colour())
             self.things = [thing._replace(role=PLATFORM) for thing in self.things]
         if self.chance(0.1):
             self.ring((20, 20), SIDE - 1, self.between(3, 10), "Wall", self.any_colour(), 1.0)
         pieces: list[tuple[Callable[[], object], float]] = [  # with the mean number of each
-            (self.holes, 0.12), (self.maze, 0.12), (self.bridge, 0.2), (self.platform, 1.6), (self.room, 0.5),
+            (self.holes, 0.12), (self.hillside, 0.12), (self.corridor, 0.7), (self.maze, 0.12),
+            (self.bridge, 0.2), (self.platform, 1.6), (self.room, 0.5),
             (self.ramp, 0.5), (self.tunnel, 0.4), (self.wall, 3.0), (self.pushable, 1.6), (self.zone, 1.0),
-            (self.box, 1.5),
+            (self.box, 1.5), (self.shelf, 0.35), (self.pedestal, 0.5), (self.stack, 0.2),
         ]  # fmt: skip
         clutter = self.between(0.3, 2.0)
         for piece, mean in pieces:
@@ -97,8 +98,9 @@ class Layout:
         yaw: float = 0,
         colour: Triple | None = None,
         lift: float = 0,
+        on: Thing | None = None,
     ) -> Thing | None:
-        """On the floor, or on a platform that is under its middle."""
+        """On the floor, on a platform that is under its middle, or `on` any one thing."""
         width, height, length = size
         if name in STICKS:
             width, length = 1.2 * length, width
@@ -107,8 +109,8 @@ class Layout:
         if max(reach_x, reach_z) > SIDE / 2 + 1e-6:
             return None
         x, z = min(max(at[0], reach_x), SIDE - reach_x), min(max(at[1], reach_z), SIDE - reach_z)
-        base = 0.0
-        for other in self.things if role != ZONE else ():
+        base = on.base + on.height if on else 0.0
+        for other in self.things if role != ZONE and not on else ():
             beyond = max(
                 abs(x - other.x) - other.reach_x - reach_x, abs(z - other.z) - other.reach_z - reach_z
             )
@@ -160,6 +162,64 @@ class Layout:
         at = self.anywhere()
         self.spheres(at)
         self.ring(at, self.between(3, 16), height, name, colour, 0.6)
+
+    def corridor(self) -> None:
+        """Between two walls, the way may lead over a hump, and may be closed at one end."""
+        name, height, colour = self.wall_kind()
+        width, length, thickness = self.between(1.5, 8), self.between(8, 34), self.between(0.1, 1)
+        turned, (x, z) = self.chance(0.5), self.rng.uniform((5, length / 2 + 1), (35, SIDE - 1 - length / 2))
+
+        def at(across: float, along: float) -> tuple[float, float]:
+            return (z + along, x + across) if turned else (x + across, z + along)
+
+        for side in (-1, 1):
+            size = (thickness, max(height, 1), length)
+            self.put(name, SOLID, at(side * (width + thickness) / 2, 0), size, 90 * turned, colour)
+            colour = self.colour(colour)
+        if self.chance(0.6):
+            size = (width, max(height, 1), thickness)
+            self.put(name, SOLID, at(0, (length + thickness) / 2), size, 90 * turned, colour)
+        rise, crest = self.between(0.5, 2.5), self.rng.uniform(-0.3, 0.3) * length
+        for side in (-1, 1) if self.chance(0.65) else ():
+            run = min(rise * self.between(0.8, 12), length / 2 - side * crest)
+            size, yaw = (width - 0.02, rise, run), 90 * turned + 180 * (side < 0)
+            self.put("Ramp", RAMP, at(0, crest + side * run / 2), size, yaw, self.colour(MAGENTA))
+        self.spheres(at(0, self.pick((-0.45, 0.45)) * length))
+
+    def hillside(self) -> None:
+        """A slope that fills the view, on the floor or on a plinth."""
+        at, yaw = self.anywhere(), self.pick((0, 90, 180, 270))
+        width, length = self.between(12, SIDE), self.between(8, 32)
+        if self.chance(0.5):
+            size = (width, self.between(0.5, 3), length)
+            self.put("Wall", PLATFORM, at, size, yaw, self.colour(self.pick((BLUE, GREY))))
+        self.put("Ramp", RAMP, at, (width, self.between(1, 6), length), yaw, self.colour(MAGENTA))
+
+    def shelf(self) -> None:
+        """A beam or a roof, with nothing beneath it."""
+        name, _, colour = self.wall_kind()
+        size = (self.between(4, 30), self.between(0.1, 1), self.between(0.1, 10))
+        lift = self.between(1.5, 6)
+        if shelf := self.put(name, SOLID, self.anywhere(), size, self.any_yaw(), colour, lift):
+            self.sphere_on(shelf)
+
+    def pedestal(self) -> None:
+        name, side = self.pick(("Wall", "WallTransparent", *BLOCKS)), self.between(0.5, 2)
+        size, colour = (side, self.between(0.5, 5), side), self.colour(GREY) if name == "Wall" else None
+        if pedestal := self.put(name, SOLID, self.anywhere(), size, self.any_yaw(), colour):
+            self.sphere_on(pedestal)
+
+    def sphere_on(self, thing: Thing) -> None:
+        at, size = thing.point(thing.width * self.rng.uniform(-0.4, 0.4), 0), self.between(0.5, 2.5)
+        self.put(self.pick(SPHERES), SPHERE, at, (size, size, size), on=thing)
+
+    def stack(self) -> None:
+        """A barrier of blocks."""
+        name, at, yaw, below = self.pick(BLOCKS), self.anywhere(), self.any_yaw(), None
+        size = (self.between(2, 10), self.between(0.5, 2), self.between(0.5, 1.5))
+        for _ in range(self.pick((1, 2, 3))):
+            if not (below := self.put(name, SOLID, at, size, yaw, on=below)):
+                return
 
     def maze(self) -> None:
         name, height, colour = self.wall_kind()
