@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study value-study peers pretrained navigator tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study study-2020 value-study peers pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -43,6 +43,10 @@ study: $(READY)
 	cd pipelines/study && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/study results/study
 
+study-2020: $(READY)
+	cd pipelines/study-2020 && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/study-2020 results/study-2020
+
 value-study: $(READY)
 	cd pipelines/value && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/value results/value
@@ -66,19 +70,15 @@ navigator: $(READY)
 	$(EAIF) publish pipelines/navigator-tests results/navigator
 	$(EAIF) watch navigator --rules 2019 --arena docs/hidden-food.yaml --out docs/images/navigator.gif
 
-# The published study of settings, then its best against the defaults on the five seeds of `study`.
-tuning: $(READY)
-	cd pipelines/tune && $(EAIF) run --workers 2
-	cd pipelines/study && $(EAIF) compare ../tune/outputs/tune/best.yaml --workers 2
-	mkdir -p results/tuning
-	cp pipelines/tune/outputs/tune/* pipelines/study/outputs/compare/* results/tuning/
+tuning: tuned/tune tuned/tune-planted
 
 # As many trials for each peer as for tem-value.
-value-tuning: $(READY)
-	for agent in value ppo dqn; do \
-		(cd pipelines/tune-$$agent && $(EAIF) run --workers 2) && mkdir -p results/tune-$$agent && \
-		cp pipelines/tune-$$agent/outputs/tune/* results/tune-$$agent/ || exit; \
-	done
+value-tuning: tuned/tune-value tuned/tune-ppo tuned/tune-dqn
+
+tuned/%: $(READY)
+	cd pipelines/$* && $(EAIF) run --workers 2
+	mkdir -p results/$*
+	cp pipelines/$*/outputs/tune/* results/$*/
 
 # Rewrites dvc.yaml, params.yaml, the presets in pipelines/ and docs/settings.md from the code.
 pipelines: $(READY)

@@ -1,0 +1,1 @@
+../tune/dvc.yaml
