@@ -70,6 +70,12 @@ class Body:
         self.height, self.rise, self._height_variance = RADIUS, 0.0, math.inf
         self.free = False  # an arena may hold the agent at first, and then its turns would not count
         self.struck: tuple[float, float] | None = None  # where the latest step ran into something
+        self._held_for = 0
+
+    @property
+    def stuck(self) -> bool:
+        """It has pushed forward for some steps, and gone nowhere."""
+        return self._held_for > 5
 
     @property
     def eye(self) -> Eye:
@@ -94,6 +100,8 @@ class Body:
         level = max(abs(rise), abs(self.rise)) < 0.15  # on a ramp or in the air, thrust works otherwise
         if self.free and level and jolt > JOLT and (vx * jolt_x + vz * jolt_z) / jolt < 0.3:
             self.struck = x + 1.5 * RADIUS * jolt_x / jolt, z + 1.5 * RADIUS * jolt_z / jolt
+        held = self.free and action // 3 == 1 and math.hypot(vx, vz) < 0.3
+        self._held_for = (self._held_for + 1) * held
         self.free |= action // 3 > 0 and math.hypot(vx - old_x, vz - old_z) > 0.4
         self.state, self.rise = (x, z, vx, vz, yaw), rise
 

@@ -17,7 +17,7 @@ SIDE = 232  # cells: the arena's diagonal fits in any direction from the start
 UNSEEN, HIGH = 0, 99.0  # a cell's surface before any is seen, and a height above everything
 FENCE, FLOOR, TOP, FACE, SLOPE, GLASS, PUSHABLE, DEATH, HEAT, SPHERE = map(int, list(Surface)[1:])
 
-# The columns of a claim, and of a cell of the map. CLEAR is the lowest that a ray has passed over it.
+# The columns of a claim, and of a cell of the map. CLEAR is the lowest that a ray has come to it.
 HEIGHT, SURFACE, WEIGHT, CLEAR, WHERE = range(5)
 FARTHEST = 48.0
 SLICE = 0.25  # units of depth in a row of a slice
@@ -54,7 +54,7 @@ def _ground(surface: int, depth: float, spread: float, slope: float, eye: float)
 def _read_column(
     surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye: Eye, rows: np.ndarray, faces: np.ndarray
 ) -> int:
-    """Pixels [H] -> claims by depth, `rows` [R, 4], and `faces` [F, 4] whose last column is their depth."""
+    """Pixels [H] -> claims by depth, `rows` [R, 4], and `faces` [F, 5] whose last column is their depth."""
     pixel, found, cleared, reach = len(surface) - 1, 0, 0, 0.0
     before, before_height, before_surface, on_plane = 0.0, 0.0, whole(UNSEEN), False
     while pixel >= 0 and surface[pixel] != UNSEEN:
@@ -91,11 +91,12 @@ def _read_column(
                     for row in range(int(before / SLICE) + 1, stop):
                         rows[row, HEIGHT], rows[row, SURFACE] = before_height, before_surface
                         rows[row, WEIGHT] = _precision(distance * error + (distance - before) / 2)
-            overhead = distance < 0.8 * reach and eye.y + slope * distance > eye.y + RADIUS
+            overhead = distance < 0.8 * reach and eye.y + slope * distance > min(eye.y, before_height + 1) + RADIUS
             if kind != SPHERE and not overhead and found < len(faces):
                 height = eye.y + (len(surface) / 2 - top) / eye.focal * distance
                 faces[found, HEIGHT] = HIGH if kind == FENCE else height if top else max(height, eye.y + 1)
-                faces[found, SURFACE], faces[found, CLEAR] = kind, distance
+                faces[found, SURFACE], faces[found, WHERE] = kind, distance
+                faces[found, CLEAR] = eye.y + (slope - 0.5 / eye.focal) * distance
                 enough = min((pixel - top + 1) / 3, 1)  # pixels
                 faces[found, WEIGHT] = FACE_WEIGHT * _precision(distance * error) * enough
                 found += 1
@@ -120,6 +121,7 @@ def _claim(claims: np.ndarray, count: int, places: np.ndarray, cell: int, claim:
         return count
     for column in range(CLEAR):
         claims[row, column] = claim[column]
+    claims[row, CLEAR] = min(claims[row, CLEAR], claim[CLEAR])
     return count
 
 
@@ -128,15 +130,15 @@ def _beside(faces: np.ndarray, counts: np.ndarray, column: int, face: np.ndarray
     """The depth of the face in another column that is most like this one."""
     depth = 1e9
     for other in faces[min(column, len(faces) - 1), : counts[column] if 0 <= column < len(faces) else 0]:
-        if other[SURFACE] == face[SURFACE] and abs(other[CLEAR] - face[CLEAR]) < abs(depth - face[CLEAR]):
-            depth = other[CLEAR]
+        if other[SURFACE] == face[SURFACE] and abs(other[WHERE] - face[WHERE]) < abs(depth - face[WHERE]):
+            depth = other[WHERE]
     return depth
 
 
 def read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye: Eye) -> np.ndarray:
     """Pixels [H, W] -> claims [M, 5], at most one for a cell."""
     width, claims = surface.shape[1], np.empty((SIDE * SIDE // 2, 5), np.float32)
-    slices, faces = (np.zeros((width, rows, 4), np.float32) for rows in (int(FARTHEST / SLICE), 6))
+    slices, faces = np.zeros((width, int(FARTHEST / SLICE), 4), np.float32), np.zeros((width, 6, 5), np.float32)
     slices[..., CLEAR] = HIGH
     room = slices, faces, np.zeros(width, int), claims, np.zeros(SIDE * SIDE, np.int16)
     return claims[: _read_frame(surface, depth, spread, eye, room)].copy()
@@ -168,11 +170,10 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
             claim = slices[int(aside / ahead * eye.focal + width / 2), int(ahead / SLICE)]
             if claim[WEIGHT] > 0:
                 count = _claim(claims, count, places, i * SIDE + j, claim)
-                claims[count - 1, CLEAR] = claim[CLEAR]
 
     for k in range(width):
         for face in faces[k, : counts[k]]:
-            near = face[CLEAR]
+            near = face[WHERE]
             before, after = _beside(faces, counts, k - 1, face), _beside(faces, counts, k + 1, face)
             # A wall seen edge-on must have no gaps. Along one, 1 / depth changes evenly across the frame.
             even = 0.4 < (1 / before - 1 / near) / (1 / near - 1 / after + 1e-9) < 2.5
@@ -190,4 +191,4 @@ def _read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye:
 
 def touch(x: float, z: float, height: float, surface: int, weight: float) -> np.ndarray:
     """The claim that the body makes about one cell, [1, 5]."""
-    return np.array([[height, surface, weight, HIGH, cell_of(x) * SIDE + cell_of(z)]], np.float32)
+    return np.array([[height, surface, weight, 0, cell_of(x) * SIDE + cell_of(z)]], np.float32)

@@ -8,17 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.navigator.body import TURN, between
+from episodic_aif.agents.navigator.body import RADIUS, TURN, between
 from episodic_aif.agents.navigator.evidence import CELL
 from episodic_aif.agents.navigator.jumps import Meals, Survey, Wants
 from episodic_aif.agents.navigator.memory import BEARINGS, DIRECTIONS
 from episodic_aif.agents.navigator.place import ARENA
+from episodic_aif.agents.navigator.routes import TIME
 from episodic_aif.agents.navigator.settings import MindSettings
-from episodic_aif.agents.navigator.terrain import Terrain
+from episodic_aif.agents.navigator.terrain import CLIMB, Terrain
 
 TERMS = ("outcomes", "time", "risk", "information")
 LATER = 0.9  # what food is still worth if it is left for a later jump
 PLENTY = 1.2  # where there is yellow food, the unseen is taken to hold this many times as much
+NEAR = 10.0
 SLIM = 0.22  # a meal with less chance than this will probably come to nothing
 
 
@@ -94,6 +96,40 @@ def expected_free_energy(
     return eating, np.stack(np.broadcast_arrays(*terms), -1)
 
 
+def suspense(survey: Survey) -> np.ndarray:
+    """What it stands to gain, for each sphere [K], by letting that one settle before it commits itself."""
+    meals = survey.meals
+    gain = np.maximum(meals.worth - meals.risk, 0)
+    last = np.where(meals.ends, gain, 0)
+    others = np.where(np.eye(len(last), dtype=bool), 0, last).max(1, initial=0)  # the best other ending
+    raised = survey.eye.y > RADIUS + CLIMB and not survey.on_ramp  # any way from here may be a drop
+    stake = np.where(raised | meals.aloft, meals.promise, np.minimum(meals.risk, meals.promise))
+    return meals.restless * np.minimum(stake, np.maximum(meals.promise - others * meals.ends, 0))
+
+
+def watch(survey: Survey, wants: Wants, settings: MindSettings, best: Jump) -> Jump | None:
+    """Waiting where it can see the spheres that have yet to settle, and then doing the `best`."""
+    meals, looks, stakes = survey.meals, survey.looks, suspense(survey)
+    if stakes.sum() < 0.01:
+        return None
+    offsets = meals.seen_at[:, None, [0, 2]] - looks.place  # [K, V, 2]
+    away, main = np.linalg.norm(offsets, axis=2), stakes.argmax()
+    overhead = away[main] < 2.2 * (meals.seen_at[main, 1] - survey.eye.y) + 1  # above the frame
+    steps = survey.routes.nodes[looks.node, TIME] + 1.3 * np.maximum(away[main] - NEAR, 0) * wants.pace / CELL * (survey.eye.y < RADIUS + CLIMB)
+    point = (steps + 100 * overhead + 1000 * (looks.region > 0) + looks.risk / wants.time_cost).argmin()
+    way = stakes @ (offsets[:, point] / (away[:, [point]] + 1e-9))
+    delay = settings.plan_every
+    patience = 1 / (1 + math.exp(min((1.3 * (meals.time[main] + delay) + 20 * max(min((~meals.ends).sum(), 4), 1) - wants.steps_left) / 15, 50)))
+    later = settings.discount**delay
+    outcomes, time, risk, information = best.terms
+    gained = settings.information_weight * wants.light**2 * patience * stakes.sum()
+    terms = np.array([outcomes * later, time + wants.time_cost * delay, risk, information * later - gained])
+    if terms.sum() >= best.terms.sum():
+        return None
+    path = survey.path_to(looks.node[point])
+    return best._replace(path=path if settings.planning and len(path) > 1 else path[[0, -1]], gaze=math.atan2(*way), terms=terms)
+
+
 def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | None) -> Jump:
     meals, looks = survey.meals, survey.looks
     eating, looking = expected_free_energy(survey, wants, settings)
@@ -115,10 +151,11 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
         path, gaze, terms = survey.path_to(looks.node[point]), DIRECTIONS[bearing], looking[point, bearing]
         if terms[-1] > -1e-3:  # with nothing to gain, it turns on the spot
             path, gaze = path[:1], survey.eye.yaw + 2
-    return Jump(
+    best = Jump(
         path if settings.planning and len(path) > 1 else path[[0, -1]],
         float(gaze),
         terms,
         survey.on_ramp,
         survey.terrain,
     )
+    return watch(survey, wants, settings, best) or best

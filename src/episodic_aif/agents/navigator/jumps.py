@@ -27,7 +27,7 @@ from episodic_aif.agents.navigator.routes import (
     search,
 )
 from episodic_aif.agents.navigator.spheres import SHARE, SIZE, STILL, X, Y, Z
-from episodic_aif.agents.navigator.terrain import Terrain, surroundings
+from episodic_aif.agents.navigator.terrain import Terrain, close_cracks, surroundings
 
 HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
 PAUSE = 9  # steps lost in stopping for a look, and starting again
@@ -40,6 +40,7 @@ class Wants(NamedTuple):
     time_cost: float  # of a step
     steps_left: float
     pace: float  # steps that a cell takes
+    light: float  # the chance that a look will show anything
 
 
 class Meals(NamedTuple):
@@ -54,6 +55,10 @@ class Meals(NamedTuple):
     time: np.ndarray
     risk: np.ndarray
     region: np.ndarray
+    promise: np.ndarray  # its worth, if it came to rest within reach
+    restless: np.ndarray
+    aloft: np.ndarray  # it is too high to touch
+    seen_at: np.ndarray  # x, y and z as it is now, [K, 3]
 
 
 class Looks(NamedTuple):
@@ -78,6 +83,7 @@ class Survey:
         cells = memory.cells[corner[0] :, corner[1] :][: len(outside), : outside.shape[1]].copy()
         if not kept:
             revise(cells, present.claims, corner, self.eye, True)
+        close_cracks(cells)
 
         believed = spheres.forecast(present.spheres, memory.cells, self.eye, wants.pace / CELL)
         believed = believed._replace(guesses=believed.guesses.copy())
@@ -96,7 +102,8 @@ class Survey:
         self.routes = routes = search(self.terrain, outside, np.array(trail, np.uint8), start, prices)
 
         wanted = spheres.Spheres(*(part[worth > 0] for part in believed))
-        self.meals = self._meals(wanted, guesses[worth > 0], worth[worth > 0])
+        now = spheres.likeliest(present.spheres)[worth > 0][:, [X, Y, Z]]
+        self.meals = self._meals(wanted, guesses[worth > 0], worth[worth > 0], now)
         i, j = np.moveaxis(np.rint(self._grid(wanted.guesses[..., [X, Z]])).astype(int), -1, 0)
         lost = np.ravel_multi_index((i, j), outside.shape, mode="clip")
         np.add.at(routes.nodes[:, PROSPECT], 2 * lost, LOST * astray[worth > 0])
@@ -147,24 +154,26 @@ class Survey:
         turning = np.maximum(np.abs(between(self.eye.yaw, leaving)) - 0.3, 0) / TURN
         return self.routes.nodes[nodes, TIME] + turning, arriving
 
-    def _meals(self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray) -> Meals:
+    def _meals(self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray, now: np.ndarray) -> Meals:
         places, moving = guesses[:, [X, Z]], wanted.guesses[:, STILL, :, SHARE].sum(1) < 0.3
         balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving])
         nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
         own, ends = self.routes.nodes[nodes], wanted.colour != Food.YELLOW
+        promise = self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE] * (wanted.odds / (1 + wanted.odds)) ** 2
         worth = worth * np.exp(-own[:, DOUBT] - gaps)
         chance = worth / (self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE])
         time = self._travel(nodes)[0]
+        aloft = now[:, 1] - guesses[:, SIZE] > own[:, LEVEL] + 2 * RADIUS + 0.1
         places = np.column_stack([places, np.minimum(guesses[:, Y] - guesses[:, SIZE] + 0.3, own[:, LEVEL])])
         return Meals(
-            nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes]
+            nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes], promise, spheres.restless(wanted, aloft, aloft & (chance < 0.5) & (nodes != self.routes.order[0])), aloft, now
         )
 
     def _looks(self, memory: Memory, begun: int) -> Looks:
         nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
         cells = np.stack(np.divmod(nodes // 2, self._shape[1]), 1)
         spots = (cells + self.terrain.corner) // SPOT
-        revealed = revealed * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]  # it remembers looking from there
+        revealed = revealed * self._wants.light * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]  # it remembers looking from there
         # A look sweeps from the way it came to the way it ends, and sees half a view beyond both.
         time, arriving = self._travel(nodes)
         turn = between(arriving[:, None], DIRECTIONS).astype(np.float32)

@@ -29,6 +29,7 @@ class Moment(NamedTuple):
     sight: Sight | None  # none in the dark, or between two glances
     dark: bool
     struck: tuple[float, float] | None
+    barred: tuple[float, float] | None
     ate: bool
 
 
@@ -52,9 +53,9 @@ class Memory:
             (SIDE // SPOT + 1, SIDE // SPOT + 1, BEARINGS), np.uint8
         )  # memories of each view
 
-    def pass_time(self, eye: Eye) -> None:
+    def pass_time(self, eye: Eye, dark: bool) -> None:
         if len(self.spheres.odds):
-            spheres.pass_step(self.spheres, self.cells, eye)
+            spheres.pass_step(self.spheres, self.cells, eye, dark)
             moving = self.spheres.guesses[:, spheres.ROLLING :, :, spheres.X : spheres.Z + 1 : 2]
             moving[:] = self.fence.confine(moving, 1.5)
 
@@ -76,6 +77,11 @@ class Memory:
             surprise += news
         if moment.struck:
             claims.append(touch(*moment.struck, eye.y + RADIUS, FACE, SUREST))
+            surprise += BUMP
+        if moment.barred:  # whatever it has seen
+            x, z = np.subtract(moment.barred, (eye.x, eye.z))
+            for aside in (-0.45, 0, 0.45):
+                claims.append(touch(eye.x + x + aside * z, eye.z + z - aside * x, eye.y + RADIUS, FACE, SUREST))
             surprise += BUMP
         return Impression(moment, np.concatenate(claims), posts, believed, surprise)
 

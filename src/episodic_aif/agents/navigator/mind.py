@@ -28,8 +28,9 @@ class Mind:
         self.steps, self.action, self.kept, self._dark = 0, 0, False, False
         self.present: Impression
         self.jump: Jump | None = None
+        self._spot, self._tried_for = np.zeros(2), 0
         self._time_cost, self._time_left = math.inf, 1.0
-        self._kept_at = self._planned_at = self._leg = 0
+        self._kept_at = self._planned_at = self._leg = self._dark_for = 0
 
     @property
     def glances(self) -> bool:
@@ -46,14 +47,15 @@ class Mind:
         if self.steps:
             body.feel(self.action, velocity)
             self._count_time(reward)
-            self.memory.pass_time(body.eye)
+            self.memory.pass_time(body.eye, self._dark)
         self._dark = not sight if self.glances else self._dark
+        self._dark_for = (self._dark_for + 1) * self._dark
         if sight:
             body.judge_height(sight)
         if self.settings.memory == "none" and self.glances:
             self.memory = Memory()
         present = self.memory.read(
-            Moment(body.eye, sight, self._dark, body.struck, self.steps > 0 and reward > 0.1)
+            Moment(body.eye, sight, self._dark, body.struck, self._barred(), self.steps > 0 and reward > 0.1)
         )
         finished = bool(sight) and self._has_looked()
         self.kept = self._keeps(present, finished)
@@ -76,6 +78,10 @@ class Mind:
             )
             self.jump = choose(survey, self._wants, self.settings, begun)
             self._planned_at, self._leg = self.steps, 0
+            swerved = begun and math.dist(begun.path[-1, :2], self.jump.path[-1, :2]) > 3
+            if swerved and sight and not self.kept and self.settings.memory == "surprise":
+                self.memory.keep(present)
+                self.kept, self._kept_at = True, self.steps - 1
         self.action = self._steer(self.jump)
         return self.action
 
@@ -89,7 +95,23 @@ class Mind:
     @property
     def _wants(self) -> Wants:
         cost = self._time_cost if self._time_cost < 0.1 else USUAL_TIME_COST
-        return Wants(self.preference, max(cost, 1e-3), self._time_left / cost, self._pace)
+        return Wants(self.preference, max(cost, 1e-3), self._time_left / cost, self._pace, min(1.0, 2 * 0.985**self._dark_for))
+
+    def _barred(self) -> tuple[float, float] | None:
+        """Where the way must be barred, if it has long been trying to leave this spot."""
+        eye, jump = self.body.eye, self.jump
+        here = np.array([eye.x, eye.z])
+        if math.dist(here, self._spot) > 1.5:
+            self._spot, self._tried_for = here, 0
+        if self.body.stuck:
+            return eye.x + math.sin(eye.yaw), eye.z + math.cos(eye.yaw)
+        onward = jump.path[self._leg + 1 :, :2] - here if jump else np.zeros((0, 2))
+        onward = onward[np.hypot(*onward.T) > 2]
+        self._tried_for += self.body.free and len(onward) > 0
+        if self._tried_for < 50:
+            return None
+        self._tried_for = 30
+        return tuple(here + 1.2 * onward[0] / np.hypot(*onward[0]))
 
     def _has_looked(self) -> bool:
         eye, jump = self.body.eye, self.jump

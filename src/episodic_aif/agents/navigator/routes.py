@@ -161,6 +161,7 @@ def _search(
                 target = low + (height > RAISED)
                 if region[target] >= 0:
                     two_way = region[target] != region[node] and abs(height - level) < step and doubt == 0
+                    two_way &= here[SURFACE] != DEATH and there[SURFACE] != DEATH
                     if two_way and is_ground(here[SURFACE]) and is_ground(there[SURFACE]):
                         _join(joined, region[node], region[target])
                     continue

@@ -42,6 +42,7 @@ MISSED, BOUNCE = 0.12, 0.6  # the chance of overlooking a sphere in plain view, 
 UNRELATED = 32.0  # a sighting with this squared misfit is of another sphere
 PRIOR_ALOFT = (0.2, 0.2, 0.6)
 PRIOR, CHANGE = (0.88, 0.06, 0.06), (0.05, 0.003, 0.006)  # of each hypothesis at first, and later
+FIRST, LAST, DARK = range(3)
 
 # Fixed draws with exactly zero mean and unit covariance, so that the agent needs no random numbers.
 _DRAWS = np.random.default_rng(0).standard_normal((GUESSES, 12))
@@ -52,10 +53,11 @@ class Spheres(NamedTuple):
     guesses: np.ndarray  # [K, 3, P, 9]
     colour: np.ndarray  # int [K]: a Food
     odds: np.ndarray  # [K]: that it exists
+    since: np.ndarray  # [K, 3]: steps of light since it was FIRST and LAST seen, and of DARK since then
 
 
 def no_spheres() -> Spheres:
-    return Spheres(np.zeros((0, 3, GUESSES, 9)), np.zeros(0, np.int64), np.zeros(0))
+    return Spheres(np.zeros((0, 3, GUESSES, 9)), np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 3)))
 
 
 @kernel
@@ -92,13 +94,14 @@ def _move(guess: np.ndarray, cells: np.ndarray, motion: int, luck: float) -> Non
         guess[VX], guess[VZ] = guess[VX] * kept, guess[VZ] * kept
 
 
-def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye) -> None:
+def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye, dark: bool) -> None:
     """Belief fades in a sphere that was only glimpsed, or that stays at hand and is never touched."""
     guesses, odds = spheres.guesses, spheres.odds
     advance(guesses, cells, np.ones(len(odds), int))
     guess = likeliest(spheres)
     gap = np.hypot(guess[:, X] - eye.x, guess[:, Z] - eye.z) - guess[:, SIZE]
     odds *= np.where(gap < 2, 0.95, np.where(odds < 2.5, 0.985, 1))
+    spheres.since[:] += not dark, not dark, dark
 
 
 @compiled
@@ -259,7 +262,7 @@ def _overlook(
 def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     """The belief after a sight, and its surprise. The best-fitting pairs of sphere and sighting go first."""
     found = sightings(sight, eye.focal)
-    guesses, colour, odds = (part.copy() for part in before)
+    guesses, colour, odds, since = (part.copy() for part in before)
     misfits = np.where(colour[:, None] == found[:, 2, COLOUR], UNRELATED, np.inf)
     _compare(guesses, found, eye, misfits)
     unseen, unexplained, surprise = set(range(len(odds))), set(range(len(found))), 0.0
@@ -267,6 +270,7 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
         k, b = divmod(int(misfits.argmin()), len(found))
         surprise += min(misfits[k, b], 12.0) / 6 + 3 * _confirm(guesses[k], found[b], eye, np.empty(3))
         odds[k] = max(min(odds[k] * (4 if found[b, 2, WHOLE] else 1), 30), found[b, 2, ODDS])
+        since[k, LAST:] = 0
         misfits[k] = misfits[:, b] = np.inf
         unseen, unexplained = unseen - {k}, unexplained - {b}
     for k in unseen:
@@ -279,7 +283,7 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     begun = np.zeros((len(new), *guesses.shape[1:])), new[:, 2, COLOUR].astype(int), new[:, 2, ODDS]
     for sphere, sighting in zip(begun[0], new, strict=True):
         _begin(sphere, sighting, eye)
-    after = Spheres(*map(np.concatenate, zip((guesses, colour, odds), begun, strict=True)))
+    after = Spheres(*map(np.concatenate, zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True)))
     return after, surprise + 5 * len(new)
 
 
@@ -299,12 +303,22 @@ def without_ghosts(spheres: Spheres) -> Spheres:
     return Spheres(*(part[spheres.odds > 0.1] for part in spheres))
 
 
+def restless(spheres: Spheres, aloft: np.ndarray, stranded: np.ndarray) -> np.ndarray:
+    """The chance that watching each, [K], would show it go somewhere else: it moves, or is too new to tell."""
+    shares = spheres.guesses[:, ROLLING:, :, SHARE].sum(2)  # [K, 2]
+    speeds = np.linalg.norm(spheres.guesses[:, ROLLING:, :, VX:SHARE].mean(2), axis=2)
+    moving = np.maximum(2 * shares.sum(1) - 1, 0) * np.minimum(2 * (shares * speeds).sum(1), 1)
+    first, last, dark = spheres.since.T
+    untold = np.maximum(np.where(aloft, 0.97**first, 0.2 * 0.85**first), 0.3 * (dark > 0))
+    return np.maximum(moving, untold) * np.where(stranded, 0.975, 0.85) ** last
+
+
 def forecast(spheres: Spheres, cells: np.ndarray, eye: Eye, steps_a_unit: float) -> Spheres:
     """Where each will be by the time that the agent could be there."""
     if (spheres.guesses[:, STILL, :, SHARE].sum(1) >= 0.6).all():
         return spheres
     guesses, now = spheres.guesses.copy(), likeliest(spheres)
-    steps = np.minimum(np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit, 40)
+    steps = np.minimum(np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit, 40 + 50 * 0.9 ** spheres.since[:, LAST])
     advance(guesses, cells, (steps * (guesses[:, STILL, :, SHARE].sum(1) < 0.6)).astype(int))
     return spheres._replace(guesses=guesses)
 

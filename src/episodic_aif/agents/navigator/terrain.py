@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter
+from scipy.ndimage import grey_closing, uniform_filter
 
 from episodic_aif.agents.navigator.body import kernel
 from episodic_aif.agents.navigator.evidence import (
     CLEAR,
     DEATH,
+    FACE,
+    FENCE,
     FLOOR,
     HEAT,
     HEIGHT,
@@ -35,6 +37,15 @@ class Terrain(NamedTuple):
     corner: tuple[int, int]  # its first cell
     cells: np.ndarray  # [I, J, 5]
     near: np.ndarray  # [I, J, 5]: the `surroundings` of each
+
+
+def close_cracks(cells: np.ndarray) -> None:
+    """An unseen gap in a wall, too narrow for the agent, is taken to be more of the wall."""
+    surface = cells[..., SURFACE]
+    walls = np.where((surface != SLOPE) & (surface != PUSHABLE) & (cells[..., WEIGHT] > 1), cells[..., HEIGHT], 0)
+    closed = grey_closing(walls, 3)
+    cracks = (surface == UNSEEN) & (closed > 0.5) & (cells[..., CLEAR] > closed - 0.2)
+    cells[cracks, HEIGHT], cells[cracks, SURFACE], cells[cracks, WEIGHT] = closed[cracks], FACE, 2
 
 
 def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool) -> np.ndarray:
@@ -98,7 +109,8 @@ def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
         return height, 0.0
     if surface == PUSHABLE:
         return level, 0.04
-    return level, 0.02 + 0.3 * cell[WEIGHT]  # a wall seen only from afar may not be where it seemed
+    doubt = 0.02 + 0.3 * cell[WEIGHT]  # a wall seen only from afar may not be where it seemed
+    return level, min(doubt, 0.5) if cell[CLEAR] > level + 1.5 and surface != FENCE else doubt  # nor reach so low
 
 
 @inlined

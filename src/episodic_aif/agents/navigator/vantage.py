@@ -56,7 +56,7 @@ def _nearest_touch(
                     aside = math.hypot(i - row, j - column) * CELL
                     rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0)
                     rise *= 1 - 0.6 * spheres[k, 4]  # what moves may come down
-                    rise *= 0.25 if aside < 0.5 else 1.0  # little holds it up, or it lies in a hole
+                    rise -= min(0.75 * rise, 1.5) * (aside < 0.5)  # little holds it up, or it lies in a hole
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away
                     gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
@@ -70,8 +70,18 @@ def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.
     cells = terrain.cells
     taken = np.zeros((len(cells) // 5 + 1, cells.shape[1] // 5 + 1, 4), bool)
     points, gains = np.empty(STANDPOINTS, int), np.empty((STANDPOINTS, BEARINGS))
-    count = _views(routes, cells, begun, (np.zeros((*cells.shape[:2], 2), np.float32), taken, points, gains))
-    return points[:count], gains[:count]
+    count = _views(routes, cells, begun, (np.zeros((*cells.shape[:2], 3), np.float32), taken, points, gains))
+    own, surface = routes.nodes[points[:count]], cells.reshape(-1, 5)[points[:count] // 2, SURFACE]
+    in_the_air = (own[:, LEVEL] >= CLIMB) & (own[:, RAMP] == 0) & (surface == UNSEEN)  # perhaps
+    in_the_air[0] = False
+    return points[:count], gains[:count] * np.where(in_the_air, 0.1, 1)[:, None]
+
+
+@compiled
+def _of_use(routes: Routes, standpoint: int, region: int) -> float:
+    """Food that is seen in a region counts for little once that region is out of reach."""
+    own = routes.region[standpoint]
+    return 1.0 if own == 0 or own == region or own == routes.above[region] else 0.15
 
 
 @kernel
@@ -81,13 +91,12 @@ def _views(routes: Routes, cells: np.ndarray, begun: int, room: tuple) -> int:
     for node in routes.order:
         (i, j), own = divmod(node // 2, columns), routes.nodes[node]
         if own[PROSPECT] > hopes[i, j, 0]:
-            hopes[i, j, 0], hopes[i, j, 1] = own[PROSPECT], own[LEVEL]
+            hopes[i, j, 0], hopes[i, j, 1], hopes[i, j, 2] = own[PROSPECT], own[LEVEL], routes.region[node]
         # They lie close together on the brink of the unseen, sparsely before it, and not beyond it.
         hidden = own[PROSPECT] > 0.3
         block = (i // 5, j // 5, node % 2) if hidden else (i // 14, j // 14, 2 + node % 2)
         fit = own[DOUBT] < 1 and not is_face(cells[i, j, SURFACE]) and own[BLIND] < 7 - (not hidden)
         fit &= own[BLIND] > 1 or not hidden
-        fit &= own[LEVEL] < CLIMB or own[RAMP] > 0 or cells[i, j, SURFACE] != UNSEEN  # it might be in mid-air
         apart = (i - origin[0]) ** 2 + (j - origin[1]) ** 2 > 20  # or it would count as there already
         if (
             not count
@@ -108,7 +117,7 @@ def _views(routes: Routes, cells: np.ndarray, begun: int, room: tuple) -> int:
                 if not (0 <= i < rows and 0 <= j < columns) or horizon > 0.05:
                     break
                 if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 20 or hopes[i, j, 0] > 0.26):
-                    gain += open_ * hopes[i, j, 0] * reach
+                    gain += open_ * hopes[i, j, 0] * reach * _of_use(routes, points[point], int(hopes[i, j, 2]))
                 if cells[i, j, SURFACE] == UNSEEN:
                     open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
                 elif (
