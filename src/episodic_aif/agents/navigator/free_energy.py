@@ -30,6 +30,7 @@ class Jump(NamedTuple):
     terms: np.ndarray  # of G, [4]
     on_ramp: bool
     terrain: Terrain  # that it was planned in
+    shove: bool  # its last leg is one
 
 
 def attainable(meals: Meals, above: np.ndarray) -> np.ndarray:
@@ -127,7 +128,7 @@ def watch(survey: Survey, wants: Wants, settings: MindSettings, best: Jump) -> J
     if terms.sum() >= best.terms.sum():
         return None
     path = survey.path_to(looks.node[point])
-    return best._replace(path=path if settings.planning and len(path) > 1 else path[[0, -1]], gaze=math.atan2(*way), terms=terms)
+    return best._replace(path=path if settings.planning and len(path) > 1 else path[[0, -1]], gaze=math.atan2(*way), terms=terms, shove=False)
 
 
 def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | None) -> Jump:
@@ -142,8 +143,10 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
         same_place = np.hypot(*(looks.place - begun.path[-1, :2]).T) < CELL
         look_g -= 0.1 * np.outer(same_place, np.abs(between(DIRECTIONS, begun.gaze)) < 0.6)
 
+    shove = False
     if meal_g.min(initial=np.inf) <= look_g.min():
         meal = meal_g.argmin()
+        shove = bool(meals.shoved[meal])
         path, gaze, terms = survey.path_to(meals.node[meal]), math.nan, eating[meal]
         path = np.vstack([path[: max(len(path) - meals.within_reach[meal], 1)], meals.place[meal]])
     else:
@@ -157,5 +160,6 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
         terms,
         survey.on_ramp,
         survey.terrain,
+        shove,
     )
     return watch(survey, wants, settings, best) or best

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from episodic_aif.agents.navigator import spheres, vantage
 from episodic_aif.agents.navigator.body import RADIUS, TURN, between, kernel
-from episodic_aif.agents.navigator.evidence import CELL, SIDE, SLOPE, SURFACE, cell_of
+from episodic_aif.agents.navigator.evidence import CELL, HIGH, SIDE, SLOPE, SURFACE, cell_of
 from episodic_aif.agents.navigator.memory import BEARINGS, DIRECTIONS, SPOT, Impression, Memory
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food
 from episodic_aif.agents.navigator.place import revise
@@ -26,11 +26,13 @@ from episodic_aif.agents.navigator.routes import (
     headings,
     search,
 )
+from episodic_aif.agents.navigator.shoves import best_shove
 from episodic_aif.agents.navigator.spheres import SHARE, SIZE, STILL, X, Y, Z
 from episodic_aif.agents.navigator.terrain import Terrain, close_cracks, surroundings
 
 HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
 PAUSE = 9  # steps lost in stopping for a look, and starting again
+SHOVING = 40  # steps from the start of a shove to the meal
 NOOKS = 0.9  # below 1, a small hiding place counts for more than its area
 LOST = 300.0  # hidden cells that are as promising as the likely places of a sphere that it has lost sight of
 
@@ -59,6 +61,7 @@ class Meals(NamedTuple):
     restless: np.ndarray
     aloft: np.ndarray  # it is too high to touch
     seen_at: np.ndarray  # x, y and z as it is now, [K, 3]
+    shoved: np.ndarray  # then `place` is where the shove ends
 
 
 class Looks(NamedTuple):
@@ -156,17 +159,34 @@ class Survey:
 
     def _meals(self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray, now: np.ndarray) -> Meals:
         places, moving = guesses[:, [X, Z]], wanted.guesses[:, STILL, :, SHARE].sum(1) < 0.3
-        balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving])
+        balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving, np.maximum(worth, 0.5)])
         nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
-        own, ends = self.routes.nodes[nodes], wanted.colour != Food.YELLOW
-        promise = self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE] * (wanted.odds / (1 + wanted.odds)) ** 2
-        worth = worth * np.exp(-own[:, DOUBT] - gaps)
-        chance = worth / (self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE])
-        time = self._travel(nodes)[0]
+        full = self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE]
+        promise, own = full * (wanted.odds / (1 + wanted.odds)) ** 2, self.routes.nodes[nodes]
         aloft = now[:, 1] - guesses[:, SIZE] > own[:, LEVEL] + 2 * RADIUS + 0.1
         places = np.column_stack([places, np.minimum(guesses[:, Y] - guesses[:, SIZE] + 0.3, own[:, LEVEL])])
+        sure, shoved = np.exp(-own[:, DOUBT] - gaps), np.zeros(len(nodes), bool)
+        for k in np.flatnonzero((sure * worth - own[:, RISK] < 0.4 * worth) & (worth > 0.3 * full) & ~moving):
+            shove = best_shove(self.routes, self.terrain.cells, balls[k, :2])
+            if shove.chance * worth[k] > max(sure[k] * worth[k] - own[k, RISK], 0.05):
+                nodes[k], sure[k], shoved[k] = shove.node, shove.chance, True
+                places[k] = *(np.array(shove.end) * CELL + self._origin), 0
+        stranded = aloft & (sure * worth < 0.5 * full) & (gaps < HIGH)
         return Meals(
-            nodes, places, gaps == 0, worth, chance, ends, time, own[:, RISK], self.routes.region[nodes], promise, spheres.restless(wanted, aloft, aloft & (chance < 0.5) & (nodes != self.routes.order[0])), aloft, now
+            node=nodes,
+            place=places,
+            within_reach=(gaps == 0) & ~shoved,
+            worth=sure * worth,
+            chance=sure * worth / full,
+            ends=wanted.colour != Food.YELLOW,
+            time=self._travel(nodes)[0] + SHOVING * shoved,
+            risk=self.routes.nodes[nodes, RISK],
+            region=self.routes.region[nodes],
+            promise=promise,
+            restless=spheres.restless(wanted, aloft, stranded),
+            aloft=aloft,
+            seen_at=now,
+            shoved=shoved,
         )
 
     def _looks(self, memory: Memory, begun: int) -> Looks:

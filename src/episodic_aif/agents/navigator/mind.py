@@ -55,7 +55,7 @@ class Mind:
         if self.settings.memory == "none" and self.glances:
             self.memory = Memory()
         present = self.memory.read(
-            Moment(body.eye, sight, self._dark, body.struck, self._barred(), self.steps > 0 and reward > 0.1)
+            Moment(body.eye, sight, self._dark, None if self._shoving() else body.struck, self._barred(), self.steps > 0 and reward > 0.1)
         )
         finished = bool(sight) and self._has_looked()
         self.kept = self._keeps(present, finished)
@@ -71,7 +71,8 @@ class Mind:
             body.struck or present.moment.ate or (waited > 2 and present.surprise > self.settings.threshold)
         )
         startled = self.kept and (urgent or waited > 5)
-        if startled or finished or not self.jump or waited >= self.settings.plan_every:
+        due = startled or finished or waited >= self.settings.plan_every
+        if not self.jump or (due and not (self._shoving() and waited < 70)):
             begun = None if finished else self.jump
             survey = Survey(
                 self.memory, present, self.kept, self._wants, begun.path if begun else np.zeros((0, 3))
@@ -101,6 +102,8 @@ class Mind:
         """Where the way must be barred, if it has long been trying to leave this spot."""
         eye, jump = self.body.eye, self.jump
         here = np.array([eye.x, eye.z])
+        if self._shoving():
+            return None
         if math.dist(here, self._spot) > 1.5:
             self._spot, self._tried_for = here, 0
         if self.body.stuck:
@@ -112,6 +115,14 @@ class Mind:
             return None
         self._tried_for = 30
         return tuple(here + 1.2 * onward[0] / np.hypot(*onward[0]))
+
+    def _shoving(self) -> bool:
+        """What it sees and feels then is no reason to stop."""
+        if not (self.jump and self.jump.shove):
+            return False
+        (start, end), here = self.jump.path[-2:, :2], np.array(self.body.state[:2])
+        begun = self._leg == len(self.jump.path) - 2 or math.dist(here, start) < 4
+        return begun and (end - here) @ (end - start) > 0.7 * math.dist(start, end)
 
     def _has_looked(self) -> bool:
         eye, jump = self.body.eye, self.jump
@@ -132,7 +143,7 @@ class Mind:
 
     def _steer(self, jump: Jump) -> int:
         body, path, believed, steps_a_unit = self.body, jump.path, self.present.spheres, self._pace / CELL
-        if math.isnan(jump.gaze) and self.present.moment.sight and len(believed.odds):
+        if math.isnan(jump.gaze) and not jump.shove and self.present.moment.sight and len(believed.odds):
             coming = spheres.forecast(believed, self.memory.cells, body.eye, steps_a_unit)
             places = spheres.likeliest(coming)[:, [spheres.X, spheres.Z]]  # the present frame refines the aim
             gaps = np.where(
@@ -141,7 +152,7 @@ class Mind:
             if gaps.min() < 1 + 0.2 * math.dist(path[-1, :2], body.state[:2]):
                 path[-1, :2] = places[gaps.argmin()]
         self._leg = locate(path, self._leg, *body.state[:2])[0]
-        legs = legs_of(path, stops=not math.isnan(jump.gaze))
+        legs = legs_of(path, stops=jump.shove or not math.isnan(jump.gaze))
         course = Course(
             path, legs, self._leg, jump.on_ramp, jump.gaze, body.motion, self._wants.time_cost, steps_a_unit
         )

@@ -58,7 +58,7 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
         deadly, hot = (
             uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT)
         )
-        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.clip(1 - cells[..., WEIGHT], 0, 1)
+        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.where(surface == PUSHABLE, 1, np.clip(1 - cells[..., WEIGHT], 0, 1))
     _surroundings(cells, danger, heat, wary, near)
     return near
 

@@ -17,7 +17,7 @@ from episodic_aif.agents.navigator.evidence import (
 )
 from episodic_aif.agents.navigator.memory import BEARINGS
 from episodic_aif.agents.navigator.place import is_face
-from episodic_aif.agents.navigator.routes import BLIND, COST, DOUBT, LEVEL, PROSPECT, RAMP, RISK, Routes
+from episodic_aif.agents.navigator.routes import BLIND, DOUBT, LEVEL, PROSPECT, RAMP, RISK, TIME, Routes
 from episodic_aif.agents.navigator.terrain import (
     CLIMB,
     LOSS,
@@ -34,7 +34,7 @@ SIGHT, CLUTTER = 56, 0.97  # cells that a view reaches, and the chance that an u
 
 
 def nearest_touch(routes: Routes, cells: np.ndarray, spheres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Spheres [K, 5] as i, j, y, radius and moving -> the node to reach each from, and the gap left."""
+    """Spheres [K, 6] as i, j, y, radius, moving and worth -> the node to reach each from, and the gap left."""
     best, gaps = np.full(len(spheres), routes.order[0], int), np.full(len(spheres), HIGH)
     _nearest_touch(routes, cells, np.ascontiguousarray(spheres), best, gaps)
     return best, gaps
@@ -47,7 +47,7 @@ def _nearest_touch(
     shape = cells.shape
     for k in range(len(spheres)):
         row, column, y, radius = spheres[k, 0], spheres[k, 1], spheres[k, 2], spheres[k, 3]
-        span, least = int((radius + 4) / CELL), np.inf
+        span, least, worth = int((radius + 4) / CELL), np.inf, spheres[k, 5]
         for i in range(max(int(row) - span, 0), min(int(row) + span + 2, shape[0])):
             for j in range(max(int(column) - span, 0), min(int(column) + span + 2, shape[1])):
                 for node in range(2 * (i * shape[1] + j), 2 * (i * shape[1] + j) + 2):
@@ -60,9 +60,13 @@ def _nearest_touch(
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away
                     gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
-                    cost = routes.nodes[node, COST] + 400 * gap + 3 * aside
-                    if cost < least:  # a gap is believed only as far as the ground there is known
-                        least, best[k], gaps[k] = cost, node, gap * min(0.35 + cells[i, j, WEIGHT] / 6, 1.0)
+                    gap *= min(0.35 + cells[i, j, WEIGHT] / 6, 1.0)  # as far as the ground there is known
+                    gap += gap * gap / 2
+                    own = routes.nodes[node]
+                    loss = own[RISK] - worth * math.exp(-own[DOUBT] - gap) + 0.01 * gap
+                    cost = loss + 0.002 * worth * (own[TIME] + 3 * aside)
+                    if cost < least:
+                        least, best[k], gaps[k] = cost, node, gap
 
 
 def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.ndarray]:
