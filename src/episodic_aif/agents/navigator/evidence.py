@@ -91,7 +91,9 @@ def _read_column(
                     for row in range(int(before / SLICE) + 1, stop):
                         rows[row, HEIGHT], rows[row, SURFACE] = before_height, before_surface
                         rows[row, WEIGHT] = _precision(distance * error + (distance - before) / 2)
-            overhead = distance < 0.8 * reach and eye.y + slope * distance > min(eye.y, before_height + 1) + RADIUS
+            overhead = (
+                distance < 0.8 * reach and eye.y + slope * distance > min(eye.y, before_height + 1) + RADIUS
+            )
             if kind != SPHERE and not overhead and found < len(faces):
                 height = eye.y + (len(surface) / 2 - top) / eye.focal * distance
                 faces[found, HEIGHT] = HIGH if kind == FENCE else height if top else max(height, eye.y + 1)
@@ -138,7 +140,10 @@ def _beside(faces: np.ndarray, counts: np.ndarray, column: int, face: np.ndarray
 def read_frame(surface: np.ndarray, depth: np.ndarray, spread: np.ndarray, eye: Eye) -> np.ndarray:
     """Pixels [H, W] -> claims [M, 5], at most one for a cell."""
     width, claims = surface.shape[1], np.empty((SIDE * SIDE // 2, 5), np.float32)
-    slices, faces = np.zeros((width, int(FARTHEST / SLICE), 4), np.float32), np.zeros((width, 6, 5), np.float32)
+    slices, faces = (
+        np.zeros((width, int(FARTHEST / SLICE), 4), np.float32),
+        np.zeros((width, 6, 5), np.float32),
+    )
     slices[..., CLEAR] = HIGH
     room = slices, faces, np.zeros(width, int), claims, np.zeros(SIDE * SIDE, np.int16)
     return claims[: _read_frame(surface, depth, spread, eye, room)].copy()

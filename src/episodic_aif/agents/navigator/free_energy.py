@@ -116,11 +116,26 @@ def watch(survey: Survey, wants: Wants, settings: MindSettings, best: Jump) -> J
     offsets = meals.seen_at[:, None, [0, 2]] - looks.place  # [K, V, 2]
     away, main = np.linalg.norm(offsets, axis=2), stakes.argmax()
     overhead = away[main] < 2.2 * (meals.seen_at[main, 1] - survey.eye.y) + 1  # above the frame
-    steps = survey.routes.nodes[looks.node, TIME] + 1.3 * np.maximum(away[main] - NEAR, 0) * wants.pace / CELL * (survey.eye.y < RADIUS + CLIMB)
+    steps = survey.routes.nodes[looks.node, TIME] + 1.3 * np.maximum(
+        away[main] - NEAR, 0
+    ) * wants.pace / CELL * (survey.eye.y < RADIUS + CLIMB)
     point = (steps + 100 * overhead + 1000 * (looks.region > 0) + looks.risk / wants.time_cost).argmin()
     way = stakes @ (offsets[:, point] / (away[:, [point]] + 1e-9))
     delay = settings.plan_every
-    patience = 1 / (1 + math.exp(min((1.3 * (meals.time[main] + delay) + 20 * max(min((~meals.ends).sum(), 4), 1) - wants.steps_left) / 15, 50)))
+    patience = 1 / (
+        1
+        + math.exp(
+            min(
+                (
+                    1.3 * (meals.time[main] + delay)
+                    + 20 * max(min((~meals.ends).sum(), 4), 1)
+                    - wants.steps_left
+                )
+                / 15,
+                50,
+            )
+        )
+    )
     later = settings.discount**delay
     outcomes, time, risk, information = best.terms
     gained = settings.information_weight * wants.light**2 * patience * stakes.sum()
@@ -128,7 +143,12 @@ def watch(survey: Survey, wants: Wants, settings: MindSettings, best: Jump) -> J
     if terms.sum() >= best.terms.sum():
         return None
     path = survey.path_to(looks.node[point])
-    return best._replace(path=path if settings.planning and len(path) > 1 else path[[0, -1]], gaze=math.atan2(*way), terms=terms, shove=False)
+    return best._replace(
+        path=path if settings.planning and len(path) > 1 else path[[0, -1]],
+        gaze=math.atan2(*way),
+        terms=terms,
+        shove=False,
+    )
 
 
 def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | None) -> Jump:

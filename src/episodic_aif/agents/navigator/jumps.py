@@ -157,7 +157,9 @@ class Survey:
         turning = np.maximum(np.abs(between(self.eye.yaw, leaving)) - 0.3, 0) / TURN
         return self.routes.nodes[nodes, TIME] + turning, arriving
 
-    def _meals(self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray, now: np.ndarray) -> Meals:
+    def _meals(
+        self, wanted: spheres.Spheres, guesses: np.ndarray, worth: np.ndarray, now: np.ndarray
+    ) -> Meals:
         places, moving = guesses[:, [X, Z]], wanted.guesses[:, STILL, :, SHARE].sum(1) < 0.3
         balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving, np.maximum(worth, 0.5)])
         nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
@@ -193,7 +195,9 @@ class Survey:
         nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
         cells = np.stack(np.divmod(nodes // 2, self._shape[1]), 1)
         spots = (cells + self.terrain.corner) // SPOT
-        revealed = revealed * self._wants.light * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]  # it remembers looking from there
+        revealed = (
+            revealed * self._wants.light * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]
+        )  # it remembers looking from there
         # A look sweeps from the way it came to the way it ends, and sees half a view beyond both.
         time, arriving = self._travel(nodes)
         turn = between(arriving[:, None], DIRECTIONS).astype(np.float32)

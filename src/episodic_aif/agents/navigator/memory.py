@@ -81,7 +81,9 @@ class Memory:
         if moment.barred:  # whatever it has seen
             x, z = np.subtract(moment.barred, (eye.x, eye.z))
             for aside in (-0.45, 0, 0.45):
-                claims.append(touch(eye.x + x + aside * z, eye.z + z - aside * x, eye.y + RADIUS, FACE, SUREST))
+                claims.append(
+                    touch(eye.x + x + aside * z, eye.z + z - aside * x, eye.y + RADIUS, FACE, SUREST)
+                )
             surprise += BUMP
         return Impression(moment, np.concatenate(claims), posts, believed, surprise)
 

@@ -55,7 +55,14 @@ class Mind:
         if self.settings.memory == "none" and self.glances:
             self.memory = Memory()
         present = self.memory.read(
-            Moment(body.eye, sight, self._dark, None if self._shoving() else body.struck, self._barred(), self.steps > 0 and reward > 0.1)
+            Moment(
+                body.eye,
+                sight,
+                self._dark,
+                None if self._shoving() else body.struck,
+                self._barred(),
+                self.steps > 0 and reward > 0.1,
+            )
         )
         finished = bool(sight) and self._has_looked()
         self.kept = self._keeps(present, finished)
@@ -96,7 +103,13 @@ class Mind:
     @property
     def _wants(self) -> Wants:
         cost = self._time_cost if self._time_cost < 0.1 else USUAL_TIME_COST
-        return Wants(self.preference, max(cost, 1e-3), self._time_left / cost, self._pace, min(1.0, 2 * 0.985**self._dark_for))
+        return Wants(
+            self.preference,
+            max(cost, 1e-3),
+            self._time_left / cost,
+            self._pace,
+            min(1.0, 2 * 0.985**self._dark_for),
+        )
 
     def _barred(self) -> tuple[float, float] | None:
         """Where the way must be barred, if it has long been trying to leave this spot."""

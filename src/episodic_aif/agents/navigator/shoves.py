@@ -37,7 +37,9 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
     floor = routes.nodes[::2]
     safe = (routes.region[::2] >= 0) & (floor[:, RISK] < 0.1) & (surface.ravel() == FLOOR)
 
-    fatal = ((surface == DEATH) | (binary_dilation(surface == DEATH, iterations=3) & (surface != FLOOR))).ravel()
+    fatal = (
+        (surface == DEATH) | (binary_dilation(surface == DEATH, iterations=3) & (surface != FLOOR))
+    ).ravel()
 
     def index(points: np.ndarray) -> np.ndarray:
         return np.ravel_multi_index(tuple(np.rint(points).astype(int).T), shape, mode="clip").T
@@ -54,7 +56,13 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
         deadly = np.column_stack([fatal[runs], np.ones(len(runs), bool)])
         room, starts = deadly.argmax(1) - RUN_UP - 2, runs[:, 0]
         doubt = ((across - across.mean()) / 4) ** 2 + gap / 30 + freed.argmax() / 40 + floor[starts, DOUBT]
-        chance = SUREST * min(behind.sum() / 5, 1) * np.exp(-doubt) * safe[starts] * np.clip(room / (gap + 2), 0, 1) ** 2
+        chance = (
+            SUREST
+            * min(behind.sum() / 5, 1)
+            * np.exp(-doubt)
+            * safe[starts]
+            * np.clip(room / (gap + 2), 0, 1) ** 2
+        )
         merit = chance * 0.998 ** floor[starts, COST]
         if merit[k := merit.argmax()] > least:
             best, least = Shove(chance[k], 2 * starts[k], tuple(thing[k] + room[k] * way)), merit[k]

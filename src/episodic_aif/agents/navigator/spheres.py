@@ -283,7 +283,12 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     begun = np.zeros((len(new), *guesses.shape[1:])), new[:, 2, COLOUR].astype(int), new[:, 2, ODDS]
     for sphere, sighting in zip(begun[0], new, strict=True):
         _begin(sphere, sighting, eye)
-    after = Spheres(*map(np.concatenate, zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True)))
+    after = Spheres(
+        *map(
+            np.concatenate,
+            zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True),
+        )
+    )
     return after, surprise + 5 * len(new)
 
 
@@ -318,7 +323,10 @@ def forecast(spheres: Spheres, cells: np.ndarray, eye: Eye, steps_a_unit: float)
     if (spheres.guesses[:, STILL, :, SHARE].sum(1) >= 0.6).all():
         return spheres
     guesses, now = spheres.guesses.copy(), likeliest(spheres)
-    steps = np.minimum(np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit, 40 + 50 * 0.9 ** spheres.since[:, LAST])
+    steps = np.minimum(
+        np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit,
+        40 + 50 * 0.9 ** spheres.since[:, LAST],
+    )
     advance(guesses, cells, (steps * (guesses[:, STILL, :, SHARE].sum(1) < 0.6)).astype(int))
     return spheres._replace(guesses=guesses)
 

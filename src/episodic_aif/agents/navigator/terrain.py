@@ -42,7 +42,9 @@ class Terrain(NamedTuple):
 def close_cracks(cells: np.ndarray) -> None:
     """An unseen gap in a wall, too narrow for the agent, is taken to be more of the wall."""
     surface = cells[..., SURFACE]
-    walls = np.where((surface != SLOPE) & (surface != PUSHABLE) & (cells[..., WEIGHT] > 1), cells[..., HEIGHT], 0)
+    walls = np.where(
+        (surface != SLOPE) & (surface != PUSHABLE) & (cells[..., WEIGHT] > 1), cells[..., HEIGHT], 0
+    )
     closed = grey_closing(walls, 3)
     cracks = (surface == UNSEEN) & (closed > 0.5) & (cells[..., CLEAR] > closed - 0.2)
     cells[cracks, HEIGHT], cells[cracks, SURFACE], cells[cracks, WEIGHT] = closed[cracks], FACE, 2
@@ -58,7 +60,9 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
         deadly, hot = (
             uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT)
         )
-        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.where(surface == PUSHABLE, 1, np.clip(1 - cells[..., WEIGHT], 0, 1))
+        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.where(
+            surface == PUSHABLE, 1, np.clip(1 - cells[..., WEIGHT], 0, 1)
+        )
     _surroundings(cells, danger, heat, wary, near)
     return near
 
@@ -110,7 +114,9 @@ def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
     if surface == PUSHABLE:
         return level, 0.04
     doubt = 0.02 + 0.3 * cell[WEIGHT]  # a wall seen only from afar may not be where it seemed
-    return level, min(doubt, 0.5) if cell[CLEAR] > level + 1.5 and surface != FENCE else doubt  # nor reach so low
+    return level, min(doubt, 0.5) if cell[
+        CLEAR
+    ] > level + 1.5 and surface != FENCE else doubt  # nor reach so low
 
 
 @inlined

@@ -121,7 +121,9 @@ def _views(routes: Routes, cells: np.ndarray, begun: int, room: tuple) -> int:
                 if not (0 <= i < rows and 0 <= j < columns) or horizon > 0.05:
                     break
                 if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 20 or hopes[i, j, 0] > 0.26):
-                    gain += open_ * hopes[i, j, 0] * reach * _of_use(routes, points[point], int(hopes[i, j, 2]))
+                    gain += (
+                        open_ * hopes[i, j, 0] * reach * _of_use(routes, points[point], int(hopes[i, j, 2]))
+                    )
                 if cells[i, j, SURFACE] == UNSEEN:
                     open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
                 elif (

@@ -15,7 +15,7 @@ SPHERES = ("GoodGoal", "GoodGoal", "GoodGoalMulti", "GoodGoalMulti", "BadGoal")
 BLOCKS, STICKS = ("LightBlock", "HeavyBlock"), ("UBlock", "LBlock", "JBlock")
 SOLID, PLATFORM, RAMP, TUNNEL, ZONE, SPHERE = range(6)  # what a thing is to someone who walks there
 INTEREST = np.array([0.5, 1.0, 3.0, 2.0, 1.5, 1.5])  # how often each is looked at
-FOOTING = np.array([0.0, 1.0, 1.0, 1.0, 0.3, 0.0])  # and stood on, or in
+FOOTING = np.array([0.0, 1.0, 5.0, 1.0, 0.3, 0.0])  # and stood on, or in
 
 
 class Thing(NamedTuple):
@@ -44,16 +44,19 @@ class Layout:
         self.items: list[Item] = []
         self.things: list[Thing] = []
         self.oddness = self.pick((0.0, 0.0, 0.0, 0.15, 0.5, 1.0))  # the share of things in random colours
-        if self.chance(0.08):
+        if self.chance(0.16):
+            self.upland()
+        elif self.chance(0.08):
             self.put("Wall", SOLID, (20, 20), (SIDE, 0.1, SIDE), 0, self.any_colour())
             self.things = [thing._replace(role=PLATFORM) for thing in self.things]
         if self.chance(0.1):
             self.ring((20, 20), SIDE - 1, self.between(3, 10), "Wall", self.any_colour(), 1.0)
         pieces: list[tuple[Callable[[], object], float]] = [  # with the mean number of each
-            (self.holes, 0.12), (self.hillside, 0.12), (self.corridor, 0.7), (self.maze, 0.12),
+            (self.runway, 0.3), (self.hillside, 0.12), (self.corridor, 0.7), (self.maze, 0.12),
             (self.bridge, 0.2), (self.platform, 1.6), (self.room, 0.5),
             (self.ramp, 0.5), (self.tunnel, 0.4), (self.wall, 3.0), (self.pushable, 1.6), (self.zone, 1.0),
             (self.box, 1.5), (self.shelf, 0.35), (self.pedestal, 0.5), (self.stack, 0.2),
+            (self.bars, 0.2),
         ]  # fmt: skip
         clutter = self.between(0.3, 2.0)
         for piece, mean in pieces:
@@ -75,6 +78,9 @@ class Layout:
         """Uniform in the logarithm, and often a round number, as people write them."""
         value = low * (high / low) ** self.rng.random()
         return min(max(round(value), low), high) if value > 0.75 and self.chance(0.5) else value
+
+    def diameter(self) -> float:
+        return self.pick((1, 1, 1, 1, 2, 2, 0.5, 3)) if self.chance(0.75) else self.between(0.5, 5)
 
     def anywhere(self) -> tuple[float, float]:
         return SIDE * self.rng.random(), SIDE * self.rng.random()
@@ -120,7 +126,7 @@ class Layout:
             if other.role != PLATFORM or not under or role == TUNNEL:
                 return None
             base = max(base, other.base + other.height)
-        if base + lift > 11:
+        if base + lift > 16:
             return None
         self.items.append(
             Item(name, ((x, base + lift, z),), (yaw % 360,), (size,), (colour,) if colour else ())
@@ -210,7 +216,7 @@ class Layout:
             self.sphere_on(pedestal)
 
     def sphere_on(self, thing: Thing) -> None:
-        at, size = thing.point(thing.width * self.rng.uniform(-0.4, 0.4), 0), self.between(0.5, 2.5)
+        at, size = thing.point(thing.width * self.rng.uniform(-0.4, 0.4), 0), self.diameter()
         self.put(self.pick(SPHERES), SPHERE, at, (size, size, size), on=thing)
 
     def stack(self) -> None:
@@ -245,15 +251,49 @@ class Layout:
                 top.point(size[0] * self.rng.uniform(-0.4, 0.4), size[2] * self.rng.uniform(-0.4, 0.4))
             )
 
-    def holes(self) -> None:
-        """Raised ground, cut by pits or trenches, beneath a high place to watch from."""
-        height, colour = self.between(0.5, 6), self.colour(self.pick((BLUE, GREY)))
-        pitch, gap = self.pick((5, 8, 10, 13)), self.between(1.5, 4)
-        for x in np.arange(pitch / 2, SIDE - pitch / 2 + 0.1, pitch).tolist():
-            self.put("Wall", PLATFORM, (x - gap / 2, 20), (pitch - gap, height, SIDE), 0, colour)
-            for z in np.arange(pitch / 2, SIDE, pitch).tolist() if pitch > 5 else ():
-                self.put("Wall", PLATFORM, (x + (pitch - gap) / 2, z), (gap, height, pitch - gap), 0, colour)
-        self.put("Wall", PLATFORM, self.anywhere(), (3, self.between(1, 10), 3), 0, self.colour(BLUE))
+    def upland(self) -> None:
+        """The whole floor is raised, and cut by pits or trenches. A slope or a tower stands on it."""
+        height, colour = self.between(1, 8), self.colour(self.pick((BLUE, BLUE, GREY)))
+        pitch, pitted = self.pick((5, 20 / 3, 8, 10, 40 / 3)), self.pick((0.2, 0.5, 0.8))
+        gap, trenches, trim = pitch * self.rng.uniform(0.3, 0.7), self.chance(0.15), self.chance(0.5)
+        paint = self.any_colour() if self.chance(0.5) else (255, 255, 255)
+        middles = np.arange(pitch / 2, SIDE, pitch).tolist()
+        for x in middles:
+            ground = self.put("Wall", PLATFORM, (x - gap / 2, 20), (pitch - gap, height, SIDE), 0, colour)
+            for z in () if trenches else middles:
+                pit = gap * self.chance(pitted)
+                at = x + (pitch - gap) / 2, z - pit / 2
+                self.put("Wall", PLATFORM, at, (gap, height, pitch - pit), 0, colour)
+                for across, along in ((1, 0), (-1, 0), (0, 1), (0, -1)) if pit and trim else ():
+                    edge = at[0] + across * (gap + 0.5) / 2, z + (pitch - gap + along * (gap + 0.5)) / 2
+                    self.put("Wall", ZONE, edge, (gap - 0.01, 0.001, 0.48), 90 * across, paint, on=ground)
+        if self.chance(0.7):
+            size = (self.between(10, SIDE), self.between(2, 7), self.between(8, 24))
+            at, yaw = self.anywhere(), self.pick((0, 90, 180, 270))
+            self.put("Ramp", RAMP, at, size, yaw, self.colour(MAGENTA), 0.002, ground)
+        else:
+            size = (self.between(2, 8), self.between(1, 7), self.between(2, 8))
+            self.put("Wall", PLATFORM, self.anywhere(), size, 0, self.colour(BLUE), 0.002, ground)
+        for _ in range(3):
+            size, lift = (self.diameter(),) * 3, self.between(0.3, 8)
+            self.put(self.pick(SPHERES), SPHERE, self.anywhere(), size, lift=lift, on=ground)
+
+    def runway(self) -> None:
+        """A long, narrow platform, perhaps between walls or railings."""
+        size = (self.between(1, 4), self.between(0.5, 2.5), self.between(15, SIDE))
+        way = self.put("Wall", PLATFORM, self.anywhere(), size, self.pick((0, 90)), self.colour(BLUE))
+        name, height, colour = self.wall_kind()
+        if way and self.chance(0.3):
+            for side in (-1, 1):
+                at = way.point(side * (size[0] + 0.52) / 2, 0)
+                self.put(name, SOLID, at, (0.5, height, size[2] / 2), way.yaw, colour)
+
+    def bars(self) -> None:
+        """One above another, with gaps that can be seen through."""
+        at, yaw, size = self.anywhere(), self.any_yaw(), (self.between(5, 30), self.between(0.1, 0.5), 0.2)
+        bar, gap = self.put("Wall", SOLID, at, size, yaw, colour := self.colour(GREY)), self.between(0.3, 0.9)
+        for _ in range(self.pick((1, 2, 4))):
+            bar = bar and self.put("Wall", SOLID, at, size, yaw, colour, gap, bar)
 
     def bridge(self) -> None:
         at, length, yaw = self.anywhere(), self.between(6, 30), self.pick((0, 90))
@@ -289,7 +329,7 @@ class Layout:
 
     def spheres(self, at: tuple[float, float]) -> None:
         """One, a row or a heap, which may still be falling."""
-        name, diameter = self.pick(SPHERES), self.between(0.5, 2 if self.chance(0.7) else 5)
+        name, diameter = self.pick(SPHERES), self.diameter()
         lift = self.between(0.3, 10) if self.chance(0.15) else 0
         step, turn, heap = diameter * self.between(1, 3), math.radians(self.any_yaw()), self.chance(0.5)
         for _ in range(self.pick((2, 3, 5)) if self.chance(0.2) else 1):
@@ -303,13 +343,16 @@ class Layout:
         role, x, z, width, length, yaw, base, height, _, _ = np.array(self.things).T
         role, sine, cosine = role.astype(int), np.sin(np.radians(yaw)), np.cos(np.radians(yaw))
         way = rng.random(tries)
-        anywhere, upon = way < 0.2, (way > 0.7) & FOOTING[role].any()
+        anywhere, upon = way < 0.2, (way > 0.65) & FOOTING[role].any()
         faced, stood = (
             rng.choice(len(role), tries, p=weights / weights.sum())
-            for weights in (INTEREST[role], FOOTING[role] + 1e-9)
+            for weights in (INTEREST[role], FOOTING[role] * (width * length) ** 0.75 + 1e-9)
         )
         k = np.where(upon, stood, faced)
         across, along = rng.uniform(-0.5, 0.5, (2, tries)) * (width[k], length[k])
+        along = np.where(
+            upon & (role[k] == RAMP), length[k] * (rng.random(tries) ** 1.6 - 0.5), along
+        )  # its top
         heading = rng.uniform(0, 2 * np.pi, tries)
         back = np.where(upon, 0, 0.5 + 24 * rng.random(tries) ** 2)
         eye_x = x[k] + across * cosine[k] + along * sine[k] - back * np.sin(heading)
