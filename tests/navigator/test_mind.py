@@ -1,5 +1,7 @@
 """The mind is given the simulator's own depth and labels here, so that perception plays no part."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -15,7 +17,7 @@ from episodic_aif.agents.navigator.evidence import (
     touch,
 )
 from episodic_aif.agents.navigator.free_energy import attainable
-from episodic_aif.agents.navigator.jumps import Meals
+from episodic_aif.agents.navigator.frustration import PATIENCE, Frustration
 from episodic_aif.agents.navigator.memory import Memory, Moment
 from episodic_aif.agents.navigator.mind import Mind
 from episodic_aif.agents.navigator.perception.sight import Sight, true_sight
@@ -71,14 +73,14 @@ def test_a_frame_puts_a_wall_where_it_is_and_leaves_its_far_side_unseen():
     arena, memory = open_arena(thing("Agent", 20, 5), thing("Wall", 22, 13.5, (4, 2, 1))), Memory()
     arena.reset()
     eye = Body(arena.rules, 84).eye
-    memory.keep(memory.read(Moment(eye, sight_of(arena), False, None, False)))
+    memory.keep(memory.read(Moment(eye, sight_of(arena), False, None, None, False)))
     wall, before, behind, beside = (
         memory.cells[cell_of(x), cell_of(z)] for x, z in ((2, 8), (2, 6), (3, 12), (-3, 10))
     )
     assert [cell[SURFACE] for cell in (wall, before, behind, beside)] == [FACE, FLOOR, UNSEEN, FLOOR]
     assert wall[HEIGHT] == pytest.approx(2, abs=0.15)
-    again = memory.read(Moment(eye, sight_of(arena), False, None, False)).surprise
-    turned = memory.read(Moment(eye._replace(yaw=2.0), sight_of(arena), False, None, False)).surprise
+    again = memory.read(Moment(eye, sight_of(arena), False, None, None, False)).surprise
+    turned = memory.read(Moment(eye._replace(yaw=2.0), sight_of(arena), False, None, None, False)).surprise
     assert again < 0.05 * turned
 
 
@@ -117,7 +119,7 @@ def test_food_that_fell_behind_a_wall_is_believed_to_lie_there():
 def test_a_drop_leads_to_one_side_and_a_green_meal_comes_last():
     worth, region = np.array([1, 2, 2, 3, 1.0]), np.array([0, 1, 1, 2, 2])
     ends, nothing = np.array([False, False, False, True, True]), np.zeros(5)
-    meals = Meals(nothing, nothing, nothing, worth, nothing, ends, nothing, nothing, region)
+    meals = SimpleNamespace(worth=worth, ends=ends, risk=nothing, region=region)
     assert attainable(meals, above=np.array([0, 0, 0])).tolist() == [1 + 4, 4, 3]
 
 
@@ -157,3 +159,33 @@ def test_it_climbs_a_ramp_and_goes_round_a_death_zone():
     platform = (thing("Wall", 20, 30, (6, 1, 6)), thing("Ramp", 20, 25, (6, 1, 4), yaw=180))
     hazard = thing("DeathZone", 20, 12, (8, 0, 4))
     assert total(open_arena(thing("Agent", 20, 3), hazard, *platform, thing("GoodGoal", 20, 31, y=1))) > 0
+
+
+def test_it_lets_food_settle_before_a_drop():
+    rolling = thing("GoodGoalBounce", 17, 30, 2, yaw=90)  # it passes behind the platform's end
+    room = thing("Agent", 20, 1, y=1), thing("Wall", 20, 12, (2, 1, 24)), rolling
+    sides = [step.final.position[0] for _, step in live(open_arena(*room))]
+    assert next(x for x, y, _ in sides if y < 0.6) > 20
+
+
+def test_it_waits_for_food_that_is_still_falling_before_it_ends_the_episode():
+    arena = open_arena(
+        thing("Agent", 20, 5), thing("GoodGoal", 21, 9), thing("GoodGoalMulti", 15, 35, 2, y=15)
+    )
+    assert total(arena) > 2
+
+
+def test_it_shoves_a_block_against_food_in_a_death_zone():
+    zone, food = thing("DeathZone", 20, 22, (12, 0, 10)), thing("GoodGoal", 20, 22, 2)
+    room = thing("Agent", 18, 3), zone, food
+    assert total(open_arena(*room, thing("LightBlock", 20, 16, (3, 0.7, 9)))) > 0
+    assert total(open_arena(*room)) < 0
+
+
+def test_a_way_that_leads_nowhere_comes_to_be_believed_barred():
+    frustration, body = Frustration(), Body(rule_set("2019"), 84)
+    body.free = True
+    verdicts = [frustration.barred(body, np.array([[0.0, 1.0], [10.0, 0.0]])) for _ in range(PATIENCE)]
+    assert verdicts[:-1] == [None] * (PATIENCE - 1)
+    assert verdicts[-1] == pytest.approx((1.2, 0))
+    assert not any(frustration.barred(body, np.zeros((1, 2))) for _ in range(PATIENCE))

@@ -3,7 +3,6 @@ import json
 import statistics
 
 import pytest
-import yaml
 
 from episodic_aif import UserError
 from episodic_aif.agents.thesis import stages

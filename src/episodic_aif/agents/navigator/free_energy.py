@@ -8,19 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.navigator.body import RADIUS, TURN, between
+from episodic_aif.agents.navigator.body import TURN, between
 from episodic_aif.agents.navigator.evidence import CELL
 from episodic_aif.agents.navigator.jumps import Meals, Survey, Wants
 from episodic_aif.agents.navigator.memory import BEARINGS, DIRECTIONS
 from episodic_aif.agents.navigator.place import ARENA
-from episodic_aif.agents.navigator.routes import TIME
 from episodic_aif.agents.navigator.settings import MindSettings
-from episodic_aif.agents.navigator.terrain import CLIMB, Terrain
+from episodic_aif.agents.navigator.terrain import Terrain
+from episodic_aif.agents.navigator.watching import Watch, best_watch
 
 TERMS = ("outcomes", "time", "risk", "information")
 LATER = 0.9  # what food is still worth if it is left for a later jump
 PLENTY = 1.2  # where there is yellow food, the unseen is taken to hold this many times as much
-NEAR = 10.0
 SLIM = 0.22  # a meal with less chance than this will probably come to nothing
 
 
@@ -31,6 +30,10 @@ class Jump(NamedTuple):
     on_ramp: bool
     terrain: Terrain  # that it was planned in
     shove: bool  # its last leg is one
+
+
+def chance_of_time_for(steps: np.ndarray | float, wants: Wants) -> np.ndarray:
+    return 1 / (1 + np.exp(np.minimum((1.3 * steps - wants.steps_left) / 15, 50)))
 
 
 def attainable(meals: Meals, above: np.ndarray) -> np.ndarray:
@@ -62,7 +65,7 @@ def expected_free_energy(
     food, still_open = attainable(meals, survey.routes.above), survey.unseen / survey.unseen[0]  # [R] each
 
     def in_time(steps: np.ndarray) -> np.ndarray:
-        return discount**steps / (1 + np.exp(np.minimum((1.3 * steps - wants.steps_left) / 15, 50)))
+        return discount**steps * chance_of_time_for(steps, wants)
 
     # A search goes on at this look's rate until all is seen, which takes n = 1 + d (1 - p) n such looks.
     share, delay = looks.share * (settings.information_weight > 0), discount**looks.time
@@ -97,62 +100,17 @@ def expected_free_energy(
     return eating, np.stack(np.broadcast_arrays(*terms), -1)
 
 
-def suspense(survey: Survey) -> np.ndarray:
-    """What it stands to gain, for each sphere [K], by letting that one settle before it commits itself."""
-    meals = survey.meals
-    gain = np.maximum(meals.worth - meals.risk, 0)
-    last = np.where(meals.ends, gain, 0)
-    others = np.where(np.eye(len(last), dtype=bool), 0, last).max(1, initial=0)  # the best other ending
-    raised = survey.eye.y > RADIUS + CLIMB and not survey.on_ramp  # any way from here may be a drop
-    stake = np.where(raised | meals.aloft, meals.promise, np.minimum(meals.risk, meals.promise))
-    return meals.restless * np.minimum(stake, np.maximum(meals.promise - others * meals.ends, 0))
-
-
-def watch(survey: Survey, wants: Wants, settings: MindSettings, best: Jump) -> Jump | None:
-    """Waiting where it can see the spheres that have yet to settle, and then doing the `best`."""
-    meals, looks, stakes = survey.meals, survey.looks, suspense(survey)
-    if stakes.sum() < 0.01:
-        return None
-    offsets = meals.seen_at[:, None, [0, 2]] - looks.place  # [K, V, 2]
-    away, main = np.linalg.norm(offsets, axis=2), stakes.argmax()
-    overhead = away[main] < 2.2 * (meals.seen_at[main, 1] - survey.eye.y) + 1  # above the frame
-    steps = survey.routes.nodes[looks.node, TIME] + 1.3 * np.maximum(
-        away[main] - NEAR, 0
-    ) * wants.pace / CELL * (survey.eye.y < RADIUS + CLIMB)
-    point = (steps + 100 * overhead + 1000 * (looks.region > 0) + looks.risk / wants.time_cost).argmin()
-    way = stakes @ (offsets[:, point] / (away[:, [point]] + 1e-9))
-    delay = settings.plan_every
-    patience = 1 / (
-        1
-        + math.exp(
-            min(
-                (
-                    1.3 * (meals.time[main] + delay)
-                    + 20 * max(min((~meals.ends).sum(), 4), 1)
-                    - wants.steps_left
-                )
-                / 15,
-                50,
-            )
-        )
-    )
+def after_watching(terms: np.ndarray, watch: Watch, wants: Wants, settings: MindSettings) -> np.ndarray:
+    """The terms of G [4] for a watch, and then a jump that has these `terms`."""
+    delay, (outcomes, time, risk, information) = settings.plan_every, terms
+    learned = watch.suspense * (wants.light * chance_of_time_for(delay + watch.needs, wants)) ** 2
     later = settings.discount**delay
-    outcomes, time, risk, information = best.terms
-    gained = settings.information_weight * wants.light**2 * patience * stakes.sum()
-    terms = np.array([outcomes * later, time + wants.time_cost * delay, risk, information * later - gained])
-    if terms.sum() >= best.terms.sum():
-        return None
-    path = survey.path_to(looks.node[point])
-    return best._replace(
-        path=path if settings.planning and len(path) > 1 else path[[0, -1]],
-        gaze=math.atan2(*way),
-        terms=terms,
-        shove=False,
-    )
+    information = later * information - settings.information_weight * learned
+    return np.array([later * outcomes, time + wants.time_cost * delay, risk, information])
 
 
 def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | None) -> Jump:
-    meals, looks = survey.meals, survey.looks
+    meals, looks, shove = survey.meals, survey.looks, False
     eating, looking = expected_free_energy(survey, wants, settings)
     meal_g, look_g = eating.sum(1), looking.sum(2)
     if begun and math.isnan(begun.gaze):  # a prior over policies: it keeps to what it has begun
@@ -160,26 +118,26 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
             np.hypot(*(meals.place[:, :2] - begun.path[-1, :2]).T) < 3
         )
     elif begun:
+        meal_g -= 0.05 * meals.shoved
         same_place = np.hypot(*(looks.place - begun.path[-1, :2]).T) < CELL
         look_g -= 0.1 * np.outer(same_place, np.abs(between(DIRECTIONS, begun.gaze)) < 0.6)
 
-    shove = False
     if meal_g.min(initial=np.inf) <= look_g.min():
         meal = meal_g.argmin()
-        shove = bool(meals.shoved[meal])
         path, gaze, terms = survey.path_to(meals.node[meal]), math.nan, eating[meal]
         path = np.vstack([path[: max(len(path) - meals.within_reach[meal], 1)], meals.place[meal]])
+        if meals.shoved[meal]:  # it first goes and faces the thing, and may think better of it then
+            way, eye = math.atan2(*(path[-1, :2] - path[-2, :2])), survey.eye
+            shove = math.dist(path[-2, :2], (eye.x, eye.z)) < 2.5 and abs(between(eye.yaw, way)) < 0.7
+            path, gaze = (path, gaze) if shove else (path[:-1], way)
     else:
         point, bearing = divmod(int(look_g.argmin()), BEARINGS)
         path, gaze, terms = survey.path_to(looks.node[point]), DIRECTIONS[bearing], looking[point, bearing]
         if terms[-1] > -1e-3:  # with nothing to gain, it turns on the spot
             path, gaze = path[:1], survey.eye.yaw + 2
-    best = Jump(
-        path if settings.planning and len(path) > 1 else path[[0, -1]],
-        float(gaze),
-        terms,
-        survey.on_ramp,
-        survey.terrain,
-        shove,
-    )
-    return watch(survey, wants, settings, best) or best
+    if (watch := best_watch(survey, wants)) and (
+        waiting := after_watching(terms, watch, wants, settings)
+    ).sum() < terms.sum():
+        path, gaze, terms, shove = survey.path_to(watch.node), watch.gaze, waiting, False
+    path = path if settings.planning and len(path) > 1 else path[[0, -1]]
+    return Jump(path, float(gaze), terms, survey.on_ramp, survey.terrain, shove)

@@ -32,6 +32,7 @@ from episodic_aif.agents.navigator.terrain import Terrain, close_cracks, surroun
 
 HEAT = 7.0  # a hot zone costs ten times what time does, and is crossed faster than usual
 PAUSE = 9  # steps lost in stopping for a look, and starting again
+TOO_SOON = 0.05  # the loss from brushing a green sphere that it wants later
 SHOVING = 40  # steps from the start of a shove to the meal
 NOOKS = 0.9  # below 1, a small hiding place counts for more than its area
 LOST = 300.0  # hidden cells that are as promising as the likely places of a sphere that it has lost sight of
@@ -92,7 +93,12 @@ class Survey:
         believed = believed._replace(guesses=believed.guesses.copy())
         believed.guesses[..., [X, Z]] = memory.fence.confine(believed.guesses[..., [X, Z]], 0.0)
         guesses, worth, astray = self._weigh(believed)
-        danger = self._danger(guesses[worth < 0], -worth[worth < 0])
+        # A green sphere is in the way while there is anything better, since it would end the episode.
+        lasting = believed.colour == Food.YELLOW
+        more = worth[lasting].max(initial=0) > 0.3
+        too_soon = (worth > 0) & ~lasting & (more | (worth < worth.max(initial=0) - 0.3))
+        losses = np.maximum(-worth, 0) + TOO_SOON * too_soon
+        danger = self._danger(guesses[losses > 0], losses[losses > 0])
         near = surroundings(cells, danger, HEAT * wants.time_cost * wants.pace, present.moment.dark)
         self.terrain = Terrain(corner, cells, near)
 
@@ -195,9 +201,8 @@ class Survey:
         nodes, revealed = vantage.views(self.routes, self.terrain, begun)  # [V], [V, B]
         cells = np.stack(np.divmod(nodes // 2, self._shape[1]), 1)
         spots = (cells + self.terrain.corner) // SPOT
-        revealed = (
-            revealed * self._wants.light * 0.1 ** memory.faced[spots[:, 0], spots[:, 1]]
-        )  # it remembers looking from there
+        looked = memory.faced[spots[:, 0], spots[:, 1]]  # it remembers looking from there
+        revealed = revealed * self._wants.light * 0.1**looked
         # A look sweeps from the way it came to the way it ends, and sees half a view beyond both.
         time, arriving = self._travel(nodes)
         turn = between(arriving[:, None], DIRECTIONS).astype(np.float32)

@@ -80,10 +80,8 @@ class Memory:
             surprise += BUMP
         if moment.barred:  # whatever it has seen
             x, z = np.subtract(moment.barred, (eye.x, eye.z))
-            for aside in (-0.45, 0, 0.45):
-                claims.append(
-                    touch(eye.x + x + aside * z, eye.z + z - aside * x, eye.y + RADIUS, FACE, SUREST)
-                )
+            across = [(eye.x + x + aside * z, eye.z + z - aside * x) for aside in (-0.45, 0, 0.45)]
+            claims += [touch(*place, eye.y + RADIUS, FACE, SUREST) for place in across]
             surprise += BUMP
         return Impression(moment, np.concatenate(claims), posts, believed, surprise)
 

@@ -8,6 +8,7 @@ from episodic_aif.agents.navigator import spheres
 from episodic_aif.agents.navigator.body import FRICTION, GRAVITY, RADIUS, STEP, TICK, Body, between
 from episodic_aif.agents.navigator.evidence import CELL
 from episodic_aif.agents.navigator.free_energy import Jump, choose
+from episodic_aif.agents.navigator.frustration import Frustration
 from episodic_aif.agents.navigator.jumps import Survey, Wants
 from episodic_aif.agents.navigator.memory import Impression, Memory, Moment
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight
@@ -17,6 +18,7 @@ from episodic_aif.arena.rule_sets import Rules
 
 USUAL_TIME_COST = 1 / 250  # until a step's reward has shown it
 CRUISING = 0.6  # of its top speed
+LONGEST_SHOVE = 70  # steps
 
 
 class Mind:
@@ -28,7 +30,7 @@ class Mind:
         self.steps, self.action, self.kept, self._dark = 0, 0, False, False
         self.present: Impression
         self.jump: Jump | None = None
-        self._spot, self._tried_for = np.zeros(2), 0
+        self._frustration = Frustration()
         self._time_cost, self._time_left = math.inf, 1.0
         self._kept_at = self._planned_at = self._leg = self._dark_for = 0
 
@@ -54,44 +56,41 @@ class Mind:
             body.judge_height(sight)
         if self.settings.memory == "none" and self.glances:
             self.memory = Memory()
-        present = self.memory.read(
-            Moment(
-                body.eye,
-                sight,
-                self._dark,
-                None if self._shoving() else body.struck,
-                self._barred(),
-                self.steps > 0 and reward > 0.1,
-            )
-        )
+        shoving = self._shoving()
+        struck = barred = None
+        if self.jump and not shoving:
+            struck, barred = body.struck, self._frustration.barred(body, self.jump.path[self._leg + 1 :, :2])
+        ate = self.steps > 0 and reward > 0.1
+        self.present = present = self.memory.read(Moment(body.eye, sight, self._dark, struck, barred, ate))
         finished = bool(sight) and self._has_looked()
-        self.kept = self._keeps(present, finished)
+        self.kept, self.steps = self._keeps(present, finished), self.steps + 1
         if self.kept:
-            self.memory.keep(present)
-            self._kept_at = self.steps
-        self.present, self.steps = present, self.steps + 1
+            self._keep()
         if not body.free:
             self.action = FORWARD if self.steps % 4 < 2 else BACKWARD
             return self.action
         waited = self.steps - self._planned_at
-        urgent = (
-            body.struck or present.moment.ate or (waited > 2 and present.surprise > self.settings.threshold)
-        )
-        startled = self.kept and (urgent or waited > 5)
-        due = startled or finished or waited >= self.settings.plan_every
-        if not self.jump or (due and not (self._shoving() and waited < 70)):
-            begun = None if finished else self.jump
-            survey = Survey(
-                self.memory, present, self.kept, self._wants, begun.path if begun else np.zeros((0, 3))
-            )
-            self.jump = choose(survey, self._wants, self.settings, begun)
-            self._planned_at, self._leg = self.steps, 0
-            swerved = begun and math.dist(begun.path[-1, :2], self.jump.path[-1, :2]) > 3
-            if swerved and sight and not self.kept and self.settings.memory == "surprise":
-                self.memory.keep(present)
-                self.kept, self._kept_at = True, self.steps - 1
+        urgent = struck or ate or (waited > 2 and present.surprise > self.settings.threshold)
+        due = finished or waited >= self.settings.plan_every or (self.kept and (urgent or waited > 5))
+        if not self.jump or (due and not (shoving and waited < LONGEST_SHOVE)):
+            self.jump = self._plan(None if finished else self.jump)
         self.action = self._steer(self.jump)
         return self.action
+
+    def _keep(self) -> None:
+        self.memory.keep(self.present)
+        self.kept, self._kept_at = True, self.steps - 1
+
+    def _plan(self, begun: Jump | None) -> Jump:
+        path = begun.path if begun else np.zeros((0, 3))
+        survey = Survey(self.memory, self.present, self.kept, self._wants, path)
+        jump = choose(survey, self._wants, self.settings, begun)
+        self._planned_at, self._leg = self.steps, 0
+        # A sight that changes its mind has surprised it. Were that forgotten, it would change its mind back.
+        swerved = begun and self.present.moment.sight and math.dist(path[-1, :2], jump.path[-1, :2]) > 3
+        if swerved and not self.kept and self.settings.memory == "surprise":
+            self._keep()
+        return jump
 
     def _count_time(self, reward: float) -> None:
         """The smallest loss in a step is the cost of time, and an episode lasts until that adds up to 1."""
@@ -111,31 +110,12 @@ class Mind:
             min(1.0, 2 * 0.985**self._dark_for),
         )
 
-    def _barred(self) -> tuple[float, float] | None:
-        """Where the way must be barred, if it has long been trying to leave this spot."""
-        eye, jump = self.body.eye, self.jump
-        here = np.array([eye.x, eye.z])
-        if self._shoving():
-            return None
-        if math.dist(here, self._spot) > 1.5:
-            self._spot, self._tried_for = here, 0
-        if self.body.stuck:
-            return eye.x + math.sin(eye.yaw), eye.z + math.cos(eye.yaw)
-        onward = jump.path[self._leg + 1 :, :2] - here if jump else np.zeros((0, 2))
-        onward = onward[np.hypot(*onward.T) > 2]
-        self._tried_for += self.body.free and len(onward) > 0
-        if self._tried_for < 50:
-            return None
-        self._tried_for = 30
-        return tuple(here + 1.2 * onward[0] / np.hypot(*onward[0]))
-
     def _shoving(self) -> bool:
         """What it sees and feels then is no reason to stop."""
         if not (self.jump and self.jump.shove):
             return False
         (start, end), here = self.jump.path[-2:, :2], np.array(self.body.state[:2])
-        begun = self._leg == len(self.jump.path) - 2 or math.dist(here, start) < 4
-        return begun and (end - here) @ (end - start) > 0.7 * math.dist(start, end)
+        return (end - here) @ (end - start) > 0.7 * math.dist(start, end)
 
     def _has_looked(self) -> bool:
         eye, jump = self.body.eye, self.jump

@@ -37,9 +37,8 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
     floor = routes.nodes[::2]
     safe = (routes.region[::2] >= 0) & (floor[:, RISK] < 0.1) & (surface.ravel() == FLOOR)
 
-    fatal = (
-        (surface == DEATH) | (binary_dilation(surface == DEATH, iterations=3) & (surface != FLOOR))
-    ).ravel()
+    plainly_floor = (surface == FLOOR) & (cells[..., WEIGHT] > 2)
+    fatal = (binary_dilation(surface == DEATH, iterations=4) & ~plainly_floor).ravel()  # it runs on beneath
 
     def index(points: np.ndarray) -> np.ndarray:
         return np.ravel_multi_index(tuple(np.rint(points).astype(int).T), shape, mode="clip").T
@@ -55,14 +54,13 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
         runs = index(thing[:, None] + line[:, None] * way)  # [M, S]
         deadly = np.column_stack([fatal[runs], np.ones(len(runs), bool)])
         room, starts = deadly.argmax(1) - RUN_UP - 2, runs[:, 0]
-        doubt = ((across - across.mean()) / 4) ** 2 + gap / 30 + freed.argmax() / 40 + floor[starts, DOUBT]
-        chance = (
-            SUREST
-            * min(behind.sum() / 5, 1)
-            * np.exp(-doubt)
-            * safe[starts]
-            * np.clip(room / (gap + 2), 0, 1) ** 2
-        )
+        # Another part of the thing, beside the run-up, means a face that it would only slide along.
+        short, aside = along[:, None] - along, np.abs(across[:, None] - across)  # [M, M]
+        glancing = ((short > 1.5) & (short < 4) & (aside < 1.5)).any(1)
+        askew = ((across - across.mean()) / 4) ** 2 + 2 * glancing
+        doubt = askew + gap / 30 + freed.argmax() / 40 + 4 * floor[starts, DOUBT]
+        reaches = min(behind.sum() / 5, 1) * np.clip(room / (gap + 2), 0, 1) ** 2
+        chance = SUREST * reaches * np.exp(-doubt) * safe[starts]
         merit = chance * 0.998 ** floor[starts, COST]
         if merit[k := merit.argmax()] > least:
             best, least = Shove(chance[k], 2 * starts[k], tuple(thing[k] + room[k] * way)), merit[k]

@@ -91,6 +91,7 @@ def _move(guess: np.ndarray, cells: np.ndarray, motion: int, luck: float) -> Non
         guess[VY] = 0.0
         guess[Y] = max(guess[Y], guess[SIZE] + (ground if below[SURFACE] == SLOPE else 0.0))
         kept = 0.995 - 0.02 * luck**2 * (below[CLEAR] > guess[Y])  # out of sight, something may stop it
+        kept *= 0.7 if motion == FALLING and speed < 1.5 else 1.0  # what drops straight down stays there
         guess[VX], guess[VZ] = guess[VX] * kept, guess[VZ] * kept
 
 
@@ -155,7 +156,7 @@ def _assimilate(ensemble: np.ndarray, sighting: np.ndarray, eye: Eye, keep: bool
 def _branch(sphere: np.ndarray, source: int, motion: int, share: float) -> None:
     """Let what was under one hypothesis begin to move under another, or stop."""
     for k in range(GUESSES):
-        guess, pace = sphere[motion, k], (0.0, 5.0, 1.5)[motion] if source == STILL else 1.5
+        guess, pace = sphere[motion, k], (0.0, 5.0, 0.4)[motion] if source == STILL else 1.5
         for column in range(SHARE):
             guess[column] = sphere[source, k, column]
         for speed, column in ((VX, 4), (VZ, 5)):
@@ -214,7 +215,7 @@ def _confirm(sphere: np.ndarray, sighting: np.ndarray, eye: Eye, weights: np.nda
             for axis in range(3):
                 ensemble[k, X + axis] += (0.04 if motion == STILL else 0.1) * noise[7 + axis]
             for axis in range(2):
-                ensemble[k, VX + 2 * axis] += 0.3 * noise[10 + axis] * (motion != STILL)
+                ensemble[k, VX + 2 * axis] += (0.0, 0.3, 0.08)[motion] * noise[10 + axis]
         trust = 0.9 if sighting[2, WHOLE] else 0.15  # a partly hidden sphere seems to move as its cover does
         weight = _share(ensemble) * math.exp(trust * _assimilate(ensemble, sighting, eye, flag(True))[1])
         weights[motion] = weight * (0.3 if sighting[2, ALOFT] and motion == STILL else 1) + 1e-200
@@ -283,12 +284,8 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     begun = np.zeros((len(new), *guesses.shape[1:])), new[:, 2, COLOUR].astype(int), new[:, 2, ODDS]
     for sphere, sighting in zip(begun[0], new, strict=True):
         _begin(sphere, sighting, eye)
-    after = Spheres(
-        *map(
-            np.concatenate,
-            zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True),
-        )
-    )
+    both = zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True)
+    after = Spheres(*map(np.concatenate, both))
     return after, surprise + 5 * len(new)
 
 
@@ -309,7 +306,10 @@ def without_ghosts(spheres: Spheres) -> Spheres:
 
 
 def restless(spheres: Spheres, aloft: np.ndarray, stranded: np.ndarray) -> np.ndarray:
-    """The chance that watching each, [K], would show it go somewhere else: it moves, or is too new to tell."""
+    """The chance that watching each, [K], would show it go somewhere else.
+
+    It moves, is too new to tell, or has been in the dark. Unseen, that fades: slowly if it is `stranded`.
+    """
     shares = spheres.guesses[:, ROLLING:, :, SHARE].sum(2)  # [K, 2]
     speeds = np.linalg.norm(spheres.guesses[:, ROLLING:, :, VX:SHARE].mean(2), axis=2)
     moving = np.maximum(2 * shares.sum(1) - 1, 0) * np.minimum(2 * (shares * speeds).sum(1), 1)
@@ -323,10 +323,8 @@ def forecast(spheres: Spheres, cells: np.ndarray, eye: Eye, steps_a_unit: float)
     if (spheres.guesses[:, STILL, :, SHARE].sum(1) >= 0.6).all():
         return spheres
     guesses, now = spheres.guesses.copy(), likeliest(spheres)
-    steps = np.minimum(
-        np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit,
-        40 + 50 * 0.9 ** spheres.since[:, LAST],
-    )
+    horizon = 40 + 50 * 0.9 ** spheres.since[:, LAST]  # it foresees further what it has just seen
+    steps = np.minimum(np.hypot(now[:, X] - eye.x, now[:, Z] - eye.z) * 0.7 * steps_a_unit, horizon)
     advance(guesses, cells, (steps * (guesses[:, STILL, :, SHARE].sum(1) < 0.6)).astype(int))
     return spheres._replace(guesses=guesses)
 

@@ -42,10 +42,8 @@ class Terrain(NamedTuple):
 def close_cracks(cells: np.ndarray) -> None:
     """An unseen gap in a wall, too narrow for the agent, is taken to be more of the wall."""
     surface = cells[..., SURFACE]
-    walls = np.where(
-        (surface != SLOPE) & (surface != PUSHABLE) & (cells[..., WEIGHT] > 1), cells[..., HEIGHT], 0
-    )
-    closed = grey_closing(walls, 3)
+    fixed = (surface != SLOPE) & (surface != PUSHABLE) & (cells[..., WEIGHT] > 1)
+    closed = grey_closing(cells[..., HEIGHT] * fixed, 3)
     cracks = (surface == UNSEEN) & (closed > 0.5) & (cells[..., CLEAR] > closed - 0.2)
     cells[cracks, HEIGHT], cells[cracks, SURFACE], cells[cracks, WEIGHT] = closed[cracks], FACE, 2
 
@@ -60,9 +58,8 @@ def surroundings(cells: np.ndarray, danger: np.ndarray, heat: float, dark: bool)
         deadly, hot = (
             uniform_filter((surface == zone).astype(np.float32), 9) / floor for zone in (DEATH, HEAT)
         )
-        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * np.where(
-            surface == PUSHABLE, 1, np.clip(1 - cells[..., WEIGHT], 0, 1)
-        )
+        unknown = np.where(surface == PUSHABLE, 1, np.clip(1 - cells[..., WEIGHT], 0, 1))
+        near[..., LOSS] = (0.3 * deadly**2 + heat * hot) * unknown
     _surroundings(cells, danger, heat, wary, near)
     return near
 
@@ -114,9 +111,8 @@ def cross(cell: np.ndarray, level: float, on_ramp: bool) -> tuple[float, float]:
     if surface == PUSHABLE:
         return level, 0.04
     doubt = 0.02 + 0.3 * cell[WEIGHT]  # a wall seen only from afar may not be where it seemed
-    return level, min(doubt, 0.5) if cell[
-        CLEAR
-    ] > level + 1.5 and surface != FENCE else doubt  # nor reach so low
+    foot_unseen = cell[CLEAR] > level + 1.5 and surface != FENCE  # there may be a way under it
+    return level, min(doubt, 0.5) if foot_unseen else doubt
 
 
 @inlined

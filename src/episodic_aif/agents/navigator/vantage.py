@@ -34,7 +34,7 @@ SIGHT, CLUTTER = 56, 0.97  # cells that a view reaches, and the chance that an u
 
 
 def nearest_touch(routes: Routes, cells: np.ndarray, spheres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Spheres [K, 6] as i, j, y, radius, moving and worth -> the node to reach each from, and the gap left."""
+    """Spheres [K, 6] as i, j, y, radius, moving and worth -> the node to reach each from, and the doubt."""
     best, gaps = np.full(len(spheres), routes.order[0], int), np.full(len(spheres), HIGH)
     _nearest_touch(routes, cells, np.ascontiguousarray(spheres), best, gaps)
     return best, gaps
@@ -121,9 +121,8 @@ def _views(routes: Routes, cells: np.ndarray, begun: int, room: tuple) -> int:
                 if not (0 <= i < rows and 0 <= j < columns) or horizon > 0.05:
                     break
                 if hopes[i, j, 1] + RADIUS - eye >= horizon * reach and (reach < 20 or hopes[i, j, 0] > 0.26):
-                    gain += (
-                        open_ * hopes[i, j, 0] * reach * _of_use(routes, points[point], int(hopes[i, j, 2]))
-                    )
+                    use = _of_use(routes, points[point], int(hopes[i, j, 2]))
+                    gain += open_ * hopes[i, j, 0] * reach * use
                 if cells[i, j, SURFACE] == UNSEEN:
                     open_ *= CLUTTER if cells[i, j, CLEAR] > eye else 1.0
                 elif (
