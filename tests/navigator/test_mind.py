@@ -164,8 +164,9 @@ def test_it_climbs_a_ramp_and_goes_round_a_death_zone():
 def test_it_lets_food_settle_before_a_drop():
     rolling = thing("GoodGoalBounce", 8, 30, 2, yaw=90)  # it passes behind the platform's end
     room = thing("Agent", 20, 1, y=1), thing("Wall", 20, 12, (2, 1, 24)), rolling
-    sides = [step.final.position[0] for _, step in live(open_arena(*room))]
-    assert next(x for x, y, _ in sides if y < 0.6) > 20
+    patient, hasty = ([step for _, step in live(open_arena(*room), information_weight=w)] for w in (1, 0))
+    assert patient[60].final.position[0, 1] > 1 > hasty[60].final.position[0, 1]
+    assert patient[-1].eaten[0, 0] == 1
 
 
 def test_it_waits_for_food_that_is_still_falling_before_it_ends_the_episode():

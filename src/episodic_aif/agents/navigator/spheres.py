@@ -14,8 +14,10 @@ from episodic_aif.agents.navigator.evidence import (
     CLEAR,
     GLASS,
     HEIGHT,
+    SIDE,
     SLOPE,
     SURFACE,
+    TOP,
     UNSEEN,
     WEIGHT,
     cell_of,
@@ -54,10 +56,13 @@ class Spheres(NamedTuple):
     colour: np.ndarray  # int [K]: a Food
     odds: np.ndarray  # [K]: that it exists
     since: np.ndarray  # [K, 3]: steps of light since it was FIRST and LAST seen, and of DARK since then
+    bearing: np.ndarray  # [K]: the yaw at which it was last seen
 
 
 def no_spheres() -> Spheres:
-    return Spheres(np.zeros((0, 3, GUESSES, 9)), np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 3)))
+    return Spheres(
+        np.zeros((0, 3, GUESSES, 9)), np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 3)), np.zeros(0)
+    )
 
 
 @kernel
@@ -95,13 +100,40 @@ def _move(guess: np.ndarray, cells: np.ndarray, motion: int, luck: float) -> Non
         guess[VX], guess[VZ] = guess[VX] * kept, guess[VZ] * kept
 
 
+@kernel
+def _unearth(guesses: np.ndarray, cells: np.ndarray, bearings: np.ndarray) -> None:
+    """No sphere lies inside solid ground. Such guesses slide along the line of sight, which is least sure."""
+    for sphere in range(len(guesses)):
+        total = 0.0
+        for motion in range(3):
+            for k in range(GUESSES):
+                guess, solid = guesses[sphere, motion, k], 0
+                i, j = cell_of(guess[X]), cell_of(guess[Z])
+                for around in range(9):
+                    cell = cells[
+                        min(max(i + around // 3 - 1, 0), SIDE - 1), min(max(j + around % 3 - 1, 0), SIDE - 1)
+                    ]
+                    solid += cell[SURFACE] == TOP and cell[WEIGHT] > 2 and cell[HEIGHT] > guess[Y] + 2
+                if solid > 2:
+                    guess[X] += 0.3 * NOISE[k, 0] * math.sin(bearings[sphere])
+                    guess[Z] += 0.3 * NOISE[k, 0] * math.cos(bearings[sphere])
+                    guess[SHARE] *= 0.9
+                total += guess[SHARE]
+        for motion in range(3):
+            for guess in guesses[sphere, motion]:
+                guess[SHARE] = guess[SHARE] / total + 1e-12
+
+
 def pass_step(spheres: Spheres, cells: np.ndarray, eye: Eye, dark: bool) -> None:
     """Belief fades in a sphere that was only glimpsed, or that stays at hand and is never touched."""
     guesses, odds = spheres.guesses, spheres.odds
     advance(guesses, cells, np.ones(len(odds), int))
+    _unearth(guesses, cells, spheres.bearing)
     guess = likeliest(spheres)
     gap = np.hypot(guess[:, X] - eye.x, guess[:, Z] - eye.z) - guess[:, SIZE]
-    odds *= np.where(gap < 2, 0.95, np.where(odds < 2.5, 0.985, 1))
+    odds *= np.where(
+        gap < 2, np.where(guess[:, Y] > eye.y - 2.5, 0.95, 0.985), np.where(odds < 2.5, 0.985, 1)
+    )
     spheres.since[:] += not dark, not dark, dark
 
 
@@ -263,7 +295,7 @@ def _overlook(
 def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     """The belief after a sight, and its surprise. The best-fitting pairs of sphere and sighting go first."""
     found = sightings(sight, eye.focal)
-    guesses, colour, odds, since = (part.copy() for part in before)
+    guesses, colour, odds, since, bearing = (part.copy() for part in before)
     misfits = np.where(colour[:, None] == found[:, 2, COLOUR], UNRELATED, np.inf)
     _compare(guesses, found, eye, misfits)
     unseen, unexplained, surprise = set(range(len(odds))), set(range(len(found))), 0.0
@@ -271,7 +303,7 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
         k, b = divmod(int(misfits.argmin()), len(found))
         surprise += min(misfits[k, b], 12.0) / 6 + 3 * _confirm(guesses[k], found[b], eye, np.empty(3))
         odds[k] = max(min(odds[k] * (4 if found[b, 2, WHOLE] else 1), 30), found[b, 2, ODDS])
-        since[k, LAST:] = 0
+        since[k, LAST:], bearing[k] = 0, eye.yaw + found[b, 0, BEARING]
         misfits[k] = misfits[:, b] = np.inf
         unseen, unexplained = unseen - {k}, unexplained - {b}
     for k in unseen:
@@ -284,7 +316,8 @@ def observe(before: Spheres, sight: Sight, eye: Eye) -> tuple[Spheres, float]:
     begun = np.zeros((len(new), *guesses.shape[1:])), new[:, 2, COLOUR].astype(int), new[:, 2, ODDS]
     for sphere, sighting in zip(begun[0], new, strict=True):
         _begin(sphere, sighting, eye)
-    both = zip((guesses, colour, odds, since), (*begun, np.zeros((len(new), 3))), strict=True)
+    noted = np.zeros((len(new), 3)), eye.yaw + new[:, 0, BEARING]
+    both = zip((guesses, colour, odds, since, bearing), (*begun, *noted), strict=True)
     after = Spheres(*map(np.concatenate, both))
     return after, surprise + 5 * len(new)
 

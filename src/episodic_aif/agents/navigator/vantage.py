@@ -56,7 +56,10 @@ def _nearest_touch(
                     aside = math.hypot(i - row, j - column) * CELL
                     rise = max(abs(y - routes.nodes[node, LEVEL] - RADIUS) - 0.25, 0.0)
                     rise *= 1 - 0.6 * spheres[k, 4]  # what moves may come down
-                    rise -= min(0.75 * rise, 1.5) * (aside < 0.5)  # little holds it up, or it lies in a hole
+                    if aside < 0.5 and y > routes.nodes[node, LEVEL]:
+                        rise -= min(0.75 * rise, 1.5)  # little holds it up
+                    elif aside < 0.5:
+                        rise = min(rise / 4, 0.7)  # it lies in a hole
                     if cells[i, j, SURFACE] == PUSHABLE and cells[i, j, HEIGHT] > y / 2:
                         rise = 0.0  # it will come down when its support is pushed away
                     gap = max(math.hypot(aside, rise) - radius - RADIUS + 0.25, 0.0)
