@@ -116,6 +116,9 @@ class Survey:
         i, j = np.moveaxis(np.rint(self._grid(wanted.guesses[..., [X, Z]])).astype(int), -1, 0)
         lost = np.ravel_multi_index((i, j), outside.shape, mode="clip")
         np.add.at(routes.nodes[:, PROSPECT], 2 * lost, LOST * astray[worth > 0])
+        routes.nodes[:, PROSPECT] *= 0.1 + 0.9 * np.exp(
+            -20 * routes.nodes[:, RISK]
+        )  # of little use out of reach
         # What is unseen, in each region and those below it, [R].
         unseen = np.bincount(
             routes.region[routes.order], routes.nodes[routes.order, PROSPECT], len(routes.above)

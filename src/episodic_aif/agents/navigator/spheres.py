@@ -12,6 +12,7 @@ import numpy as np
 from episodic_aif.agents.navigator.body import GRAVITY, RADIUS, STEP, Eye, flag, kernel, whole
 from episodic_aif.agents.navigator.evidence import (
     CLEAR,
+    FENCE,
     GLASS,
     HEIGHT,
     SIDE,
@@ -283,7 +284,7 @@ def _overlook(
             if shown:  # another sphere explains those pixels, and may be this one counted twice
                 guess[SHARE] *= 0.55
             elif hidden:
-                guess[SHARE] *= 0.7 if surface[r, c] == GLASS else 1.0
+                guess[SHARE] *= 0.7 if surface[r, c] == GLASS else 0.4 if surface[r, c] == FENCE else 1.0
             else:
                 guess[SHARE] *= 0.6 if guess[SIZE] * eye.focal < 0.8 * ahead else MISSED  # if tiny
         left += guess[SHARE]

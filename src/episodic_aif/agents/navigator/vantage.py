@@ -20,6 +20,7 @@ from episodic_aif.agents.navigator.place import is_face
 from episodic_aif.agents.navigator.routes import BLIND, DOUBT, LEVEL, PROSPECT, RAMP, RISK, TIME, Routes
 from episodic_aif.agents.navigator.terrain import (
     CLIMB,
+    EDGE,
     LOSS,
     RAMP_CLIMB,
     Terrain,
@@ -79,9 +80,12 @@ def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.
     points, gains = np.empty(STANDPOINTS, int), np.empty((STANDPOINTS, BEARINGS))
     count = _views(routes, cells, begun, (np.zeros((*cells.shape[:2], 3), np.float32), taken, points, gains))
     own, surface = routes.nodes[points[:count]], cells.reshape(-1, 5)[points[:count] // 2, SURFACE]
-    in_the_air = (own[:, LEVEL] >= CLIMB) & (own[:, RAMP] == 0) & (surface == UNSEEN)  # perhaps
-    in_the_air[0] = False
-    return points[:count], gains[:count] * np.where(in_the_air, 0.1, 1)[:, None]
+    brink = terrain.near.reshape(-1, 5)[points[:count] // 2, EDGE] < own[:, LEVEL] - 0.4
+    precarious = (own[:, LEVEL] >= CLIMB) & (own[:, RAMP] == 0) & (brink | (surface == UNSEEN))
+    precarious[0] = False  # it stands there already
+    return points[:count], gains[:count] * (np.where(precarious, 0.1, 1) * np.exp(-2 * own[:, DOUBT]))[
+        :, None
+    ]
 
 
 @compiled
