@@ -120,7 +120,7 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
     elif begun:
         meal_g -= 0.05 * meals.shoved
         same_place = np.hypot(*(looks.place - begun.path[-1, :2]).T) < CELL
-        look_g -= 0.1 * np.outer(same_place, np.abs(between(DIRECTIONS, begun.gaze)) < 0.6)
+        look_g -= 0.15 * np.outer(same_place, np.abs(between(DIRECTIONS, begun.gaze)) < 0.6)
 
     if meal_g.min(initial=np.inf) <= look_g.min():
         meal = meal_g.argmin()

@@ -14,7 +14,7 @@ class MindSettings(Settings):
     """Surprise above which a moment is kept, straight after another."""
     decay: float = Field(0.75, gt=0, le=1)
     """The threshold is multiplied by this at each step without a memory, down to a tenth of itself."""
-    interval: float = Field(6.5, ge=1)
+    interval: float = Field(6.0, ge=1)
     """Steps from one memory to the next, if they are kept evenly."""
     glance_every: int = Field(2, ge=1, le=10)
     """Steps from one frame that it perceives to the next."""

@@ -83,7 +83,7 @@ def views(routes: Routes, terrain: Terrain, begun: int) -> tuple[np.ndarray, np.
     brink = terrain.near.reshape(-1, 5)[points[:count] // 2, EDGE] < own[:, LEVEL] - 0.4
     precarious = (own[:, LEVEL] >= CLIMB) & (own[:, RAMP] == 0) & (brink | (surface == UNSEEN))
     precarious[0] = False  # it stands there already
-    return points[:count], gains[:count] * (np.where(precarious, 0.1, 1) * np.exp(-2 * own[:, DOUBT]))[
+    return points[:count], gains[:count] * (np.where(precarious, 0.1, 1) * np.exp(-4 * own[:, DOUBT]))[
         :, None
     ]
 
