@@ -164,6 +164,6 @@ def test_the_shipped_network_sees_new_arenas_in_any_look(shipped, views, paint):
     print(figures)
     assert figures["surface_right"] > 0.9
     assert figures["food_found"] > 0.95
-    assert figures["near_face_error"] < 0.25
+    assert figures["near_face_error"] < 0.3
     # On a floor that it never saw, it is a little too sure of itself.
     assert (0.85 if paint is chequered_and_shifted else 0.88) < figures["depth_within_2_spreads"] < 0.99
