@@ -12,7 +12,9 @@ from episodic_aif.agents.navigator.evidence import (
     FLOOR,
     HEIGHT,
     SURFACE,
+    TOP,
     UNSEEN,
+    WEIGHT,
     cell_of,
     touch,
 )
@@ -190,3 +192,15 @@ def test_a_way_that_leads_nowhere_comes_to_be_believed_barred():
     assert verdicts[:-1] == [None] * (PATIENCE - 1)
     assert verdicts[-1] == pytest.approx((1.2, 0))
     assert not any(frustration.barred(body, np.zeros((1, 2))) for _ in range(PATIENCE))
+
+
+def test_a_sphere_believed_inside_solid_ground_moves_to_the_pit_along_the_line_of_sight():
+    cells = blank_map()
+    cells[..., [HEIGHT, SURFACE, WEIGHT]] = 5, TOP, 10
+    cells[cell_of(-2) : cell_of(2), cell_of(22) : cell_of(26), [HEIGHT, SURFACE]] = 0, FLOOR
+    guesses = np.zeros((1, 3, spheres.GUESSES, 9))
+    guesses[..., [spheres.Y, spheres.Z, spheres.SIZE, spheres.SHARE]] = 1, 19, 1, 1 / (3 * spheres.GUESSES)
+    believed = spheres.Spheres(guesses, np.ones(1, int), np.full(1, 30.0), np.zeros((1, 3)), np.zeros(1))
+    for _ in range(50):
+        spheres.pass_step(believed, cells, Eye(0.0, 5.5, 0.0, 0.0, 70.0), False)
+    assert spheres.likeliest(believed)[0, [spheres.X, spheres.Z]] == pytest.approx((0, 23), abs=1)
