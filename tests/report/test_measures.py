@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.interface import LEFT
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.evaluation.report.thesis import measures
 from episodic_aif.evaluation.report.thesis.training_run import BufferSample, HeldOut, MemoryTrace
 
@@ -9,7 +11,7 @@ from episodic_aif.evaluation.report.thesis.training_run import BufferSample, Hel
 def test_each_free_energy_sorts_the_buffer_its_own_way(painted):
     pixels = np.random.default_rng(0).permutation(np.arange(2000) // 20)  # more than is matched at once
     energies = np.column_stack([-pixels, pixels, np.abs(pixels - 49.5)])
-    shares, whole = measures.shares_by_tenth(BufferSample(painted(pixels), energies))
+    shares, whole = measures.shares_by_tenth(BufferSample(painted(pixels), energies), "current")
     assert 32**2 * shares[1] == pytest.approx(np.arange(4.5, 100, 10))
     assert 32**2 * shares[:, -1] == pytest.approx([4.5, 94.5, 49.5])
     assert 32**2 * whole == pytest.approx(49.5)
@@ -17,7 +19,10 @@ def test_each_free_energy_sorts_the_buffer_its_own_way(painted):
 
 @pytest.mark.parametrize("pixels", [[5] * 9, [0] * 50])
 def test_a_buffer_that_is_tiny_or_has_no_sphere_has_no_shares(painted, pixels):
-    assert measures.shares_by_tenth(BufferSample(painted(pixels), np.ones((len(pixels), 3)))) == (None, None)
+    assert measures.shares_by_tenth(BufferSample(painted(pixels), np.ones((len(pixels), 3))), "current") == (
+        None,
+        None,
+    )
 
 
 def test_no_gap_reaches_across_the_end_of_an_episode():
@@ -31,7 +36,7 @@ def test_no_gap_reaches_across_the_end_of_an_episode():
 def test_the_detector_takes_a_blurred_sphere_but_no_haze_or_stray_pixel(painted):
     sphere, empty = painted(20).astype(float), painted(0)
     frames = [0.75 * sphere + 0.25 * empty, 0.5 * sphere + 0.5 * empty, painted(1)]
-    assert measures.shows_sphere(np.array(frames, np.uint8)).tolist() == [True, False, False]
+    assert measures.shows_sphere(np.array(frames, np.uint8), "current").tolist() == [True, False, False]
 
 
 @pytest.fixture
@@ -71,3 +76,17 @@ def test_a_sphere_that_the_autoencoder_invents_is_not_gained(held_out, painted):
     rng = np.random.default_rng(0)
     assert measures.follow_empty_views(held_out, {"TEM": imagine}, rng) is None
     assert measures.check_detector(held_out, imagine, rng) == {"with": 1, "without": 1}
+
+
+@pytest.mark.parametrize("rules", ["current", "2020", "2019"])
+def test_spheres_are_found_in_the_colours_of_the_rules_that_drew_them(rules):
+    def view(*items):
+        config = ArenaConfig((Arena((Item("Agent", ((20, 0, 10),), (0,)), *items)),))
+        return EmbeddedArenas([config], seed=0, resolution=32, rules=rules).reset().frames
+
+    names = ("GoodGoal", "GoodGoalMulti", "BadGoal")
+    frames = np.stack([view(), *(view(Item(name, ((20, 0, 15),), (0,), ((2, 2, 2),))) for name in names)])
+    held_out = HeldOut(frames, None, None, None, rules)
+    unchanged = measures.check_detector(held_out, lambda seen, *_: seen[:, None], np.random.default_rng(0))
+    assert unchanged == {"with": 1, "without": 0}
+    assert (measures.sphere_share(frames[:, 0], rules) > 0).tolist() == [False, True, True, True]

@@ -25,7 +25,7 @@ def contribute(job: Job, scores: Scores) -> Supplement:
     job.device()  # for its thread count; so few frames are decoded that the models stay on the CPU
     stages = ("collect", "accumulate", *MODEL_STAGES.values())
     trained = all((job.inputs[stage] / str(seed)).is_dir() for stage in stages for seed in scores.seeds)
-    return supplement(scores, partial(_load_run, job.inputs) if trained else None)
+    return supplement(scores, partial(_load_run, job.inputs, job.params.arena.rules) if trained else None)
 
 
 def supplement(scores: Scores, load_run: Callable[[int], TrainingRun] | None) -> Supplement:
@@ -54,7 +54,7 @@ def supplement(scores: Scores, load_run: Callable[[int], TrainingRun] | None) ->
                 frame_figures.sub_sequences(run),
                 training_figures.memory_gaps(seeds),
                 frame_figures.tem_rollouts(run),
-                frame_figures.imagined_objects(views),
+                frame_figures.imagined_objects(views, run.held_out.rules),
                 tables.gain_table(measures, bootstrap),
             ]
             sections["The fitted G"] = [training_figures.fitted_g(seeds), tables.fit_table(measures)]
@@ -85,15 +85,16 @@ def _scope(scores: Scores) -> str:
     )
 
 
-def _load_run(inputs: Mapping[str, Path], seed: int) -> TrainingRun:
+def _load_run(inputs: Mapping[str, Path], rules: str, seed: int) -> TrainingRun:
     folders = {stage: folder / str(seed) for stage, folder in inputs.items()}
 
     def arrays(stage: str, file: str, kind: str, names: tuple[str, ...]) -> list[np.ndarray]:
         stored = storage.load_arrays(folders[stage] / file, kind)
         return [stored[name] for name in names]
 
+    frames, action, next_frames, ended = arrays("collect", "held_out.npz", "recording", HeldOut._fields[:-1])
     return TrainingRun(
-        HeldOut(*arrays("collect", "held_out.npz", "recording", HeldOut._fields)),
+        HeldOut(frames, action, next_frames, ended, rules),
         BufferSample(*arrays("pretrain_prb", "buffer_sample.npz", "buffer sample", BufferSample._fields)),
         MemoryTrace(*arrays("accumulate", "trace.npz", "trace", MemoryTrace._fields)),
         {name: load_model(folders[stage]) for name, stage in MODEL_STAGES.items()},

@@ -31,7 +31,7 @@ def _held(held_out: HeldOut, action: int, length: int) -> np.ndarray | None:
         return None
     index = times[held], arenas[held]
     frames = np.concatenate([held_out.frames[index][:, :1], held_out.next_frames[index]], axis=1)
-    share = sphere_share(frames)
+    share = sphere_share(frames, held_out.rules)
     in_view = share.sum(1) * (share[:, 0] > 0)
     return frames[np.argsort(in_view, kind="stable")[-1 - np.count_nonzero(in_view) // 4]]
 
@@ -58,7 +58,7 @@ def sorted_buffer(run: TrainingRun) -> Picture:
 
 def reconstructions(run: TrainingRun) -> Picture:
     frames = run.held_out.frames.reshape(-1, *run.held_out.frames.shape[2:])
-    share = sphere_share(frames)
+    share = sphere_share(frames, run.held_out.rules)
     order = np.argsort(-share, kind="stable")[: max(COLUMNS, np.count_nonzero(share) + 1)]
     shown = frames[order[_spread(COLUMNS, len(order))]]
     no_steps = np.zeros((len(shown), 0), int)
@@ -157,7 +157,7 @@ def sub_sequences(run: TrainingRun) -> Picture | None:
     return Picture("sub_sequences", "Sub-sequences over their episodes", caption, files_of(figure))
 
 
-def imagined_objects(views: EmptyViews | None) -> Picture | None:
+def imagined_objects(views: EmptyViews | None, rules: str) -> Picture | None:
     if views is None:
         return None
     gained = views.gained["TEM"][:, 0]
@@ -171,7 +171,7 @@ def imagined_objects(views: EmptyViews | None) -> Picture | None:
         frames = np.stack([each[row] for each in views.frames.values()])
         actions = [BASIC_ACTION_NAMES[action] for action in views.actions[row]]
         show_frames(axes, frames, list(views.frames), ["start", *actions])
-        for line, column in np.argwhere(shows_sphere(frames)):
+        for line, column in np.argwhere(shows_sphere(frames, rules)):
             outline = Rectangle(
                 (column - 0.46, line - 0.46), 0.92, 0.92, fill=False, color=BLACK, linewidth=1.8
             )

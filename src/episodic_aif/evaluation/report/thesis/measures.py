@@ -44,22 +44,22 @@ class Measures(NamedTuple):
     histories: Mapping[str, History] = {}
 
 
-def sphere_share(frames: np.ndarray, tolerance: int = TRUE_TOLERANCE) -> np.ndarray:
+def sphere_share(frames: np.ndarray, rules: str, tolerance: int = TRUE_TOLERANCE) -> np.ndarray:
     """The share of each frame that spheres cover, [..., H, W, 3] -> [...]."""
     flat = frames.reshape(-1, *frames.shape[-3:])
     chunks = np.array_split(flat, 1 + flat.size // BYTES_AT_ONCE)
-    shares = [sphere_pixels(chunk, tolerance).any(0).mean((1, 2)) for chunk in chunks]
+    shares = [sphere_pixels(chunk, tolerance, rules).any(0).mean((1, 2)) for chunk in chunks]
     return np.concatenate(shares).reshape(frames.shape[:-3])
 
 
-def shows_sphere(frames: np.ndarray) -> np.ndarray:
+def shows_sphere(frames: np.ndarray, rules: str) -> np.ndarray:
     """One test for decoded and true frames alike, [..., H, W, 3] -> bool [...]."""
-    return sphere_share(frames, DECODED_TOLERANCE) >= LEAST_SHARE
+    return sphere_share(frames, rules, DECODED_TOLERANCE) >= LEAST_SHARE
 
 
-def shares_by_tenth(buffer: BufferSample) -> tuple[np.ndarray, float] | tuple[None, None]:
+def shares_by_tenth(buffer: BufferSample, rules: str) -> tuple[np.ndarray, float] | tuple[None, None]:
     """Sphere pixels in each tenth of the buffer sorted by each free energy [3, 10], and in all of it."""
-    share = sphere_share(buffer.frames)
+    share = sphere_share(buffer.frames, rules)
     if len(share) < 10 or not share.any():
         return None, None
     orders = np.argsort(buffer.free_energies.T, axis=1, kind="stable")
@@ -81,7 +81,7 @@ def follow_empty_views(
 ) -> EmptyViews | None:
     """Give every model the same views, the actions that truly followed them, and as many draws."""
     times, arenas = held_out.stretches(ROLLOUT_STEPS)
-    empty = sphere_share(held_out.frames[times[:, 0], arenas[:, 0]]) == 0
+    empty = sphere_share(held_out.frames[times[:, 0], arenas[:, 0]], held_out.rules) == 0
     chosen = rng.permutation(np.flatnonzero(empty))[:EMPTY_VIEWS]
     if not len(chosen):
         return None
@@ -90,7 +90,7 @@ def follow_empty_views(
     drawn = {"true": np.concatenate([starts[:, None], held_out.next_frames[index]], axis=1)[:, None]}
     for name, imagine in models.items():  # [B, draws, 1 + T, H, W, 3]
         drawn[name] = np.stack([imagine(starts, actions, rng) for _ in range(DRAWS)], axis=1)
-    seen = {name: shows_sphere(frames) for name, frames in drawn.items()}
+    seen = {name: shows_sphere(frames, held_out.rules) for name, frames in drawn.items()}
     # A sphere that the autoencoder already puts into the view is not one that the transition brought.
     kept = ~np.any([each[:, 0, 0] for each in seen.values()], axis=0)
     if not kept.any():
@@ -106,8 +106,8 @@ def check_detector(held_out: HeldOut, imagine: Imagine, rng: np.random.Generator
     """How often a sphere is found in the reconstruction of a frame `with` one, and of one `without`."""
     frames = held_out.frames.reshape(-1, *held_out.frames.shape[2:])
     frames = frames[rng.permutation(len(frames))[:DETECTOR_CHECKS]]
-    found = shows_sphere(imagine(frames, np.zeros((len(frames), 0), int), None)[:, 0])
-    share = sphere_share(frames)
+    found = shows_sphere(imagine(frames, np.zeros((len(frames), 0), int), None)[:, 0], held_out.rules)
+    share = sphere_share(frames, held_out.rules)
     groups = {"with": share >= LEAST_SHARE, "without": share == 0}
     return {name: float(found[rows].mean()) for name, rows in groups.items() if rows.any()}
 
@@ -116,7 +116,7 @@ def measure(run: TrainingRun, seed: int) -> tuple[Measures, EmptyViews | None]:
     rng = np.random.default_rng(derive(seed, "report"))
     models = {"one-step": partial(rollout, run.models["PRB"]), "TEM": partial(rollout, run.models["TEM"])}
     views = follow_empty_views(run.held_out, models, rng)
-    sphere_shares, buffer_share = shares_by_tenth(run.buffer)
+    sphere_shares, buffer_share = shares_by_tenth(run.buffer, run.held_out.rules)
     gaps, distances = run.trace.jumps()
     measures = Measures(
         sphere_shares=sphere_shares,

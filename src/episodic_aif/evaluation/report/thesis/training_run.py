@@ -17,6 +17,7 @@ class HeldOut(NamedTuple):
     action: np.ndarray  # int [T, N]
     next_frames: np.ndarray  # uint8 [T, N, H, W, 3]
     ended: np.ndarray  # bool [T, N]
+    rules: str = "current"  # which give the spheres their colours
 
     def stretches(self, length: int) -> tuple[np.ndarray, np.ndarray]:
         """Every run of `length` decisions within one episode, as an index of shape [B, length]."""
