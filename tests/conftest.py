@@ -12,8 +12,13 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The long files go first, so that no worker is left with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "pipeline")
+    """The long files go early, so that no worker is left with one at the end.
+
+    While the first of them compiles the arena, the other worker gets tests that need none.
+    """
+    first = next((item.path for item in items if item.path.parent.name == "pipeline"), None)
+    ranks = dict.fromkeys(("discrete", "memory", "model", "planning", "report"), 1) | {"pipeline": 2}
+    items.sort(key=lambda item: 0 if item.path == first else ranks.get(item.path.parent.name, 3))
 
 
 @pytest.fixture(scope="session")
