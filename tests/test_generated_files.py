@@ -1,5 +1,6 @@
 import re
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,12 @@ def test_a_written_preset_reads_back_unchanged(name):
     sorted(file.parent for file in ROOT.glob("pipelines/*/params.yaml")),
     ids=lambda folder: folder.name,
 )
-def test_a_published_study_is_a_valid_project_that_holds_only_its_differences(folder):
+def test_a_published_study_is_a_valid_project_that_holds_only_its_differences(folder, tmp_path):
+    ignored = shutil.ignore_patterns("outputs", "checkpoints", "public", "ml*")
+    folder = shutil.copytree(folder, tmp_path / folder.name, ignore=ignored)
+    for seed in ("1", "2"):  # in place of what `make navigator` trains before it runs navigator-tests
+        trained = tmp_path / "navigator/outputs/train_navigator" / seed
+        shutil.copytree(ROOT / "src/episodic_aif/agents/navigator/pretrained", trained)
     params = load_params(folder / "params.yaml")
     if "eaif tune" in (folder / "dvc.yaml").read_text():
         Search(params, folder).check()
