@@ -135,9 +135,9 @@ def choose(survey: Survey, wants: Wants, settings: MindSettings, begun: Jump | N
         path, gaze, terms = survey.path_to(looks.node[point]), DIRECTIONS[bearing], looking[point, bearing]
         if terms[-1] > -1e-3:  # with nothing to gain, it turns on the spot
             path, gaze = path[:1], survey.eye.yaw + 2
-    if (watch := best_watch(survey, wants)) and (
-        waiting := after_watching(terms, watch, wants, settings)
-    ).sum() < terms.sum():
-        path, gaze, terms, shove = survey.path_to(watch.node), watch.gaze, waiting, False
+    if watch := best_watch(survey, wants):
+        waiting = after_watching(terms, watch, wants, settings)
+        if waiting.sum() < terms.sum():
+            path, gaze, terms, shove = survey.path_to(watch.node), watch.gaze, waiting, False
     path = path if settings.planning and len(path) > 1 else path[[0, -1]]
     return Jump(path, float(gaze), terms, survey.on_ramp, survey.terrain, shove)

@@ -116,9 +116,8 @@ class Survey:
         i, j = np.moveaxis(np.rint(self._grid(wanted.guesses[..., [X, Z]])).astype(int), -1, 0)
         lost = np.ravel_multi_index((i, j), outside.shape, mode="clip")
         np.add.at(routes.nodes[:, PROSPECT], 2 * lost, LOST * astray[worth > 0])
-        routes.nodes[:, PROSPECT] *= 0.1 + 0.9 * np.exp(
-            -20 * routes.nodes[:, RISK]
-        )  # of little use out of reach
+        # Finding food is of little use where the way to it is deadly.
+        routes.nodes[:, PROSPECT] *= 0.1 + 0.9 * np.exp(-20 * routes.nodes[:, RISK])
         # What is unseen, in each region and those below it, [R].
         unseen = np.bincount(
             routes.region[routes.order], routes.nodes[routes.order, PROSPECT], len(routes.above)
@@ -142,7 +141,7 @@ class Survey:
 
     def _weigh(self, believed: spheres.Spheres) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each sphere's likeliest guess and its worth, and the belief that it is elsewhere [K, 3, P]."""
-        guesses, exists = spheres.likeliest(believed), (believed.odds / (1 + believed.odds)) ** 2
+        guesses, exists = spheres.likeliest(believed), believed.exists
         # Doubt about its distance matters little, since that clears up on the way.
         places = believed.guesses[..., X] - self.eye.x + 1j * (believed.guesses[..., Z] - self.eye.z)
         way = (guesses[:, X] - self.eye.x + 1j * (guesses[:, Z] - self.eye.z) + 1e-9)[:, None, None]
@@ -173,7 +172,7 @@ class Survey:
         balls = np.column_stack([self._grid(places), guesses[:, [Y, SIZE]], moving, np.maximum(worth, 0.5)])
         nodes, gaps = vantage.nearest_touch(self.routes, self.terrain.cells, balls)
         full = self._wants.preference[wanted.colour] * 2 * guesses[:, SIZE]
-        promise, own = full * (wanted.odds / (1 + wanted.odds)) ** 2, self.routes.nodes[nodes]
+        promise, own = full * wanted.exists, self.routes.nodes[nodes]
         aloft = now[:, 1] - guesses[:, SIZE] > own[:, LEVEL] + 2 * RADIUS + 0.1
         places = np.column_stack([places, np.minimum(guesses[:, Y] - guesses[:, SIZE] + 0.3, own[:, LEVEL])])
         sure, shoved = np.exp(-own[:, DOUBT] - gaps), np.zeros(len(nodes), bool)

@@ -27,7 +27,7 @@ class Mind:
         self.body, self.memory = Body(rules, RESOLUTION), Memory()
         thrust, drag, _ = self.body.motion
         self._pace = CELL / (CRUISING * STEP * (thrust - FRICTION * GRAVITY * TICK) * drag / (1 - drag))
-        self.steps, self.action, self.kept, self._dark = 0, 0, False, False
+        self.steps, self.action, self.kept = 0, 0, False
         self.present: Impression
         self.jump: Jump | None = None
         self._frustration = Frustration()
@@ -49,9 +49,9 @@ class Mind:
         if self.steps:
             body.feel(self.action, velocity)
             self._count_time(reward)
-            self.memory.pass_time(body.eye, self._dark)
-        self._dark = not sight if self.glances else self._dark
-        self._dark_for = (self._dark_for + 1) * self._dark
+            self.memory.pass_time(body.eye, self._dark_for > 0)
+        dark = not sight if self.glances else self._dark_for > 0
+        self._dark_for = (self._dark_for + 1) * dark
         if sight:
             body.judge_height(sight)
         if self.settings.memory == "none" and self.glances:
@@ -61,7 +61,7 @@ class Mind:
         if self.jump and not shoving:
             struck, barred = body.struck, self._frustration.barred(body, self.jump.path[self._leg + 1 :, :2])
         ate = self.steps > 0 and reward > 0.1
-        self.present = present = self.memory.read(Moment(body.eye, sight, self._dark, struck, barred, ate))
+        self.present = present = self.memory.read(Moment(body.eye, sight, dark, struck, barred, ate))
         finished = bool(sight) and self._has_looked()
         self.kept, self.steps = self._keeps(present, finished), self.steps + 1
         if self.kept:

@@ -14,7 +14,7 @@ from episodic_aif.agents.navigator.memory import DIRECTIONS
 from episodic_aif.agents.navigator.routes import COST, DOUBT, RISK, Routes
 
 SWEEP, RUN_UP, FOLLOW_THROUGH, ROLL = 10, 3, 8, 24
-SUREST = 0.8
+BEST_CHANCE = 0.8
 
 
 class Shove(NamedTuple):
@@ -43,7 +43,7 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
     def index(points: np.ndarray) -> np.ndarray:
         return np.ravel_multi_index(tuple(np.rint(points).astype(int).T), shape, mode="clip").T
 
-    best, least = Shove(0.0), 0.0
+    best, most = Shove(0.0), 0.0
     for way in np.column_stack([np.sin(DIRECTIONS), np.cos(DIRECTIONS)]):
         along, across = (thing - sphere) @ way, (thing - sphere) @ (way[1], -way[0])
         behind = (along < 0) & (along > -SWEEP) & (np.abs(across) < 2.5)
@@ -60,8 +60,8 @@ def best_shove(routes: Routes, cells: np.ndarray, sphere: np.ndarray) -> Shove:
         askew = ((across - across.mean()) / 4) ** 2 + 2 * glancing
         doubt = askew + gap / 30 + freed.argmax() / 40 + 4 * floor[starts, DOUBT]
         reaches = min(behind.sum() / 5, 1) * np.clip(room / (gap + 2), 0, 1) ** 2
-        chance = SUREST * reaches * np.exp(-doubt) * safe[starts]
+        chance = BEST_CHANCE * reaches * np.exp(-doubt) * safe[starts]
         merit = chance * 0.998 ** floor[starts, COST]
-        if merit[k := merit.argmax()] > least:
-            best, least = Shove(chance[k], 2 * starts[k], tuple(thing[k] + room[k] * way)), merit[k]
+        if merit[k := merit.argmax()] > most:
+            best, most = Shove(chance[k], 2 * starts[k], tuple(thing[k] + room[k] * way)), merit[k]
     return best

@@ -62,6 +62,11 @@ class Spheres(NamedTuple):
     since: np.ndarray  # [K, 3]: steps of light since it was FIRST and LAST seen, and of DARK since then
     bearing: np.ndarray  # [K]: the yaw at which it was last seen
 
+    @property
+    def exists(self) -> np.ndarray:
+        """How far each can be counted on, [K]. Squaring the chance makes it wary of a glimpse."""
+        return (self.odds / (1 + self.odds)) ** 2
+
 
 def no_spheres() -> Spheres:
     return Spheres(

@@ -12,6 +12,7 @@ import numpy as np
 from episodic_aif.agents.navigator.perception.generator import Layout
 from episodic_aif.agents.navigator.perception.pixels import compiled
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight, as_sight
+from episodic_aif.agents.navigator.perception.viewpoints import viewpoints
 from episodic_aif.arena.embedded import SURFACES, CrowdedArenaWarning, EmbeddedArenas, Surfaces
 from episodic_aif.arena.rule_sets import Rules, rule_set
 
@@ -102,7 +103,7 @@ def _look_around(rng: np.random.Generator, rules: Rules, views: int, repaint: bo
     with closing(EmbeddedArenas(configs, seed=seed, resolution=RESOLUTION, rules=rules)) as arenas:
         with warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning):
             arenas.reset()
-        for poses in np.stack([layout.viewpoints(views) for layout in layouts], 1):
+        for poses in np.stack([viewpoints(layout, views) for layout in layouts], 1):
             observation = arenas.place(poses[:, :3], poses[:, 3])
             frames, truth = observation.frames, arenas.truth()
             if repaint:
