@@ -18,7 +18,6 @@ from episodic_aif.agents.navigator.perception.settings import (
     PerceptionSettings,
     ReplayPerceptionSettings,
 )
-from episodic_aif.agents.navigator.perception.soap import Soap
 from episodic_aif.agents.navigator.perception.stage import train_navigator
 from episodic_aif.agents.navigator.replay_stage import replay_perception
 from episodic_aif.agents.navigator.store import load
@@ -26,6 +25,7 @@ from episodic_aif.arena import tasks
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.spec import Arena, ArenaConfig
 from episodic_aif.errors import UserError
+from episodic_aif.training.soap import Soap
 from episodic_aif.training.trainer import fit
 
 TOY = PerceptionSettings(

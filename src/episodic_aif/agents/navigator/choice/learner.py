@@ -9,9 +9,9 @@ from episodic_aif.agents.navigator.choice.experience import Experience, Round
 from episodic_aif.agents.navigator.choice.network import Choice, centred
 from episodic_aif.agents.navigator.choice.settings import ChoiceSettings
 from episodic_aif.agents.navigator.choice.terms import TERMS
-from episodic_aif.agents.navigator.perception.soap import Soap
 from episodic_aif.seeds import derive
 from episodic_aif.training.learner import Learner
+from episodic_aif.training.soap import Soap
 
 ROUNDS_PER_POOL = 10  # then new tasks are drawn
 GUIDED = 0.9  # the share of the training over which the hint fades

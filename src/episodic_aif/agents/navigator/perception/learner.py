@@ -13,10 +13,10 @@ from episodic_aif.agents.navigator.perception.measures import measure, picture
 from episodic_aif.agents.navigator.perception.network import Perception
 from episodic_aif.agents.navigator.perception.settings import LearningSettings, PerceptionSettings
 from episodic_aif.agents.navigator.perception.sight import Sight
-from episodic_aif.agents.navigator.perception.soap import Soap
 from episodic_aif.agents.navigator.perception.views import Views, generate, joined
 from episodic_aif.seeds import derive
 from episodic_aif.training.learner import Learner
+from episodic_aif.training.soap import Soap
 
 POOL, VIEWS_PER_ARENA = 4096, 32  # frames
 WARM_UP = 60  # updates
