@@ -97,7 +97,7 @@ def test_it_records_what_happens_and_changes_none_of_it(tmp_path):
         f'Agent {way} DataZone: =a, "b"' for way in ("was in", "left")
     ]
     (spawned,) = events("CombinedSpawnerInfo", "N/A")
-    assert re.fullmatch(r"SpawnerButtonID:0; Position:20;[\d.]+;12; RewardType:BadGoal", spawned)
+    assert re.fullmatch(r'SpawnerButtonID:=a; "b"; Position:20;[\d.]+;12; RewardType:BadGoal', spawned)
     assert [rows[0]["arenaID"], rows[-1]["arenaID"]] == ["0", "1"]
     assert goals["Episode"] == "Positive Goals Collected: 2"
     assert (next_start["Episode"], next_start["CollectedRewardType"]) == ("2", "BadGoal")
@@ -110,3 +110,47 @@ def test_no_log_takes_anothers_place_and_a_bad_folder_is_named(tmp_path):
     assert len(logs) == 3
     with pytest.raises(UserError, match="cannot write"):
         AnimalAIEnvironment(useCamera=False, log_folder=logs[0])
+
+
+MAKERS = """
+arenas:
+  0:
+    items:
+    - {name: Agent, positions: [{x: 20, z: 5}], rotations: [0]}
+    - {name: SpawnerTree, positions: [{x: 8, z: 30}], spawnCounts: [1]}
+    - {name: SpawnerButton, positions: [{x: 30, z: 30}]}
+    - name: DataZone
+      positions: [{x: 20, z: 7}]
+      sizes: [{x: 1, y: 1, z: 1}]
+      operations:
+      - !grantReward {reward: 0.5}
+      - !toggleObject {spawnable: !Item {name: Wall, positions: [{x: 5, z: 5}], sizes: [{x: 1, y: 1, z: 1}]}}
+    - name: SpawnerButton
+      positions: [{x: 20.2, z: 10}]
+      rotations: [90]
+      moveDurations: [0]
+      operations:
+      - !toggleObject {spawnable: !Item {name: GoodGoal, positions: [{x: 35, z: 5}]}}
+      - !toggleObject {spawnable: !Item {name: BadGoal, positions: [{x: 35, z: 15}]}}
+"""
+
+
+def test_it_names_what_is_dispensed_granted_and_made_as_the_player_does(tmp_path):
+    (file := tmp_path / "makers.yaml").write_text(MAKERS)
+    env = AnimalAIEnvironment(arenas_configurations=file, useCamera=False, log_folder=tmp_path / "logs")
+    for _ in range(2):
+        for _ in range(20):
+            env.set_actions(NAME, ActionTuple(discrete=[[1, 0]]))
+            env.step()
+        env.reset()
+    (log,) = (tmp_path / "logs").iterdir()
+    rows = [row for row in csv.DictReader(log.read_text().splitlines()) if row["Step"]]
+    dispensed = [row["DispensedRewardType"] for row in rows if row["WasRewardDispensed?"] == "Yes"]
+    assert dispensed == ["GoodGoalMulti"] * 2
+    collected = [row["CollectedRewardType"] for row in rows if row["CollectedRewardType"] != "None"]
+    assert collected == ["End Episode Operation"] * 2
+    made = [row["CombinedSpawnerInfo"] for row in rows if row["WasSpawnerButtonTriggered?"] == "Yes"]
+    assert [re.sub(r" Position:\S+", "", each) for each in made] == [  # a wall is no reward
+        f"SpawnerButtonID:{number}; RewardType:GoodGoal|SpawnerButtonID:{number}; RewardType:BadGoal"
+        for number in (2, 4)
+    ]

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from episodic_aif.arena.embedded import CrowdedArenaWarning, EmbeddedArenas, check_supported
+from episodic_aif.arena.files import ArenaFileWarning, load_arena_file
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
+from episodic_aif.arena.tasks.memory.protocol import Protocol, Visit
 from episodic_aif.errors import UserError
 
 WAIT, FORWARD = 0, 3
@@ -28,9 +30,9 @@ def test_an_idle_episode_lasts_five_thirds_of_the_time_limit(trial, agent):
         ("GoodGoal", 0.4995, [1, 0, 0], True),
         ("BadGoal", -0.4995, [0, 0, 1], True),
         ("GoodGoalMulti", 0.4995, [0, 1, 0], False),
-        ("BadGoalMulti", -0.4995, [0, 0, 1], True),
+        ("BadGoalMulti", -0.4995, [0, 0, 1], False),
         ("DecoyGoal", 0, [0, 0, 0], True),
-        ("DecoyGoalMulti", 0, [0, 0, 0], True),
+        ("DecoyGoalMulti", 0, [0, 0, 0], False),
     ],
 )
 def test_what_a_sphere_does(trial, item, agent, name, reward, eaten, ends):
@@ -45,14 +47,13 @@ def test_what_a_sphere_does(trial, item, agent, name, reward, eaten, ends):
 @pytest.mark.parametrize(
     ("ahead", "aside", "eaten"),
     [
-        ("BadGoalMulti BadGoalMulti GoodGoal", "", [0, 0, 2]),
-        ("BadGoalMulti GoodGoal", "BadGoalMulti", [1, 0, 1]),
-        ("GoodGoalMulti BadGoalMulti GoodGoal", "BadGoalMulti", [0, 1, 1]),
-        ("BadGoalMulti GoodGoalMulti GoodGoalMulti", "BadGoalMulti", [0, 1, 1]),
+        ("BadGoalMulti GoodGoalMulti BadGoalMulti GoodGoal", "", [1, 1, 2]),
+        ("BadGoalMulti GoodGoalMulti GoodGoalMulti", "BadGoalMulti", [0, 2, 1]),
+        ("DecoyGoalMulti GoodGoalMulti GoodGoalMulti", "", [0, 2, 0]),
         ("GoodGoalMulti DecayGoal", "", [0, 1, 0]),
     ],
 )
-def test_spheres_that_vanish_share_one_count(trial, item, agent, ahead, aside, eaten):
+def test_only_spheres_that_pay_count_towards_the_ending(trial, item, agent, ahead, aside, eaten):
     spheres = [item(name, 20, 0, 10 + 5 * k, 0.5) for k, name in enumerate(ahead.split())]
     run, meals = trial.of(agent, *spheres, *(item(name, 3, 0, 3) for name in aside.split())), 0
     while not run.ended and run.steps < 40:
@@ -249,3 +250,27 @@ def test_what_cannot_be_simulated_is_refused_by_name(thing, message):
         check_supported(config)
     with pytest.raises(UserError, match=message):
         EmbeddedArenas([config], seed=0)
+
+
+def test_of_two_agent_items_the_first_counts_with_a_warning(tmp_path):
+    (file := tmp_path / "two.yaml").write_text(
+        "arenas:\n  0:\n    items:\n"
+        "    - {name: Agent, positions: [{x: 10, z: 10}]}\n    - {name: Agent, positions: [{x: 30, z: 10}]}\n"
+    )
+    with pytest.warns(ArenaFileWarning, match="line 5: .* only its first Agent"):
+        config = load_arena_file(file)
+    assert EmbeddedArenas([config] * 20, seed=0, camera=False).reset().position[:, 0].tolist() == [10] * 20
+
+
+@pytest.mark.parametrize("rules", ["current", "2019"])
+@pytest.mark.parametrize(("visits", "passed"), [(1, False), (2, False), (3, True)])
+def test_a_memory_test_passes_only_if_every_visit_is_completed(item, agent, rules, visits, passed):
+    """The first meals would pay for a later time-out."""
+    room = Arena((agent, item("GoodGoal", 20, 0, 10, 5)))
+    config = Protocol.of("three", [Visit(room, 0, "study")] * 3).config
+    arenas, meals, ended = EmbeddedArenas([config], seed=0, rules=rules, camera=False), 0, False
+    arenas.reset()
+    while not ended:
+        step = arenas.step_one(FORWARD if meals < visits else WAIT)
+        meals, ended = meals + step.eaten[0], step.terminated
+    assert step.passed == passed

@@ -109,7 +109,7 @@ class EmbeddedArenas:
         self._orders = Orders(
             np.zeros(len(self), np.int64), np.ones(len(self), bool), np.zeros(len(self), OUTCOME)
         )
-        self._orders.outcomes[["touched", "maker", "made"]] = -1
+        self._orders.outcomes["touched"] = -1
         self._false_canvas: Canvas | None = None
         self._started = False
         self._reported: set[tuple[str, int, str]] = set()

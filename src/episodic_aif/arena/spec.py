@@ -53,6 +53,7 @@ class Arena:
     random_seed: int = 0
     source: str = field(default="", compare=False)  # its own file, in a sequence made from a folder
     show_notification: bool = False  # its ending is put off by 2.5 seconds
+    must_complete: bool = field(default=False, compare=False)  # no pass if time runs out; files cannot say it
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import csv
 import itertools
 import time
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
@@ -12,6 +13,7 @@ import numpy as np
 
 from episodic_aif import storage
 from episodic_aif.arena.embedded import EmbeddedArenas, Status
+from episodic_aif.arena.engine.inspection import Birth
 from episodic_aif.arena.engine.records import TICKS_PER_STEP
 from episodic_aif.arena.interface import COLOURS, DEGREES_PER_STEP, RAY_WIDTH, Observation, SingleStep
 
@@ -24,7 +26,8 @@ COLUMNS = (
 )
 _MOVES = ("0 (No Movement)", "1 (Move Forward)", "2 (Move Backward)")
 _TURNS = ("0 (No Rotation)", "1 (Rotate Right)", "2 (Rotate Left)")
-_NOTHING_DISPENSED = ("No", "None")  # the player has these two columns, and never fills them
+_RUN_OPERATIONS = ("SpawnerButton", "DataZone")  # any other maker dispenses
+_GRANTED = "End Episode Operation"  # the player's name for what grantReward pays too
 _CAMERA = "0 (First-Person)"
 _TAGS = {"HollowBox": "HollowObj"}  # where the player's tag is not the object's name
 _FOOD = [COLOURS.index("green"), COLOURS.index("yellow")]
@@ -39,6 +42,8 @@ class PlayerLog:
             self._file = _new_file(folder)
         self._path, self._writer = Path(self._file.name), csv.writer(self._file, lineterminator="\n")
         self._episode = self._goals = 0
+        self._buttons: dict[int, int] = {}  # their numbers, which run on through all arenas and episodes
+        self._buttons_made = 0
         # The player does not clear these two between episodes, so a last meal is in the next one's first row.
         self._action, self._collected = 0, "None"
         self._write(COLUMNS)
@@ -48,7 +53,7 @@ class PlayerLog:
         self._episode += 1
         self._tick, self._total, self._goals = 0, 0.0, 0
         self._zones, self._zone_message = Counter[str](), "None"
-        status = arenas.status(0)._replace(made=None)
+        status, self._buttons = arenas.status(0)._replace(births=()), {}
         rays = None if start.rays is None else start.rays[0]
         self._add_row(arenas, status, start.health[0], start.velocity[0], start.position[0], rays)
 
@@ -60,7 +65,7 @@ class PlayerLog:
             reward += tick.reward
             eaten += tick.eaten
             self._total += tick.reward
-            self._collected = status.touched or self._collected
+            self._collected = _GRANTED if status.granted else status.touched or self._collected
             if tick.terminated:
                 break
             merged, velocity = arenas.playing()[0] != arena, tick.velocity
@@ -89,7 +94,8 @@ class PlayerLog:
         self._tick += 1
         move, turn = divmod(self._action, len(_TURNS))
         distances = [] if rays is None else rays[RAY_WIDTH - 1 :: RAY_WIDTH].tolist()
-        spawned = _spawned(arenas, status)
+        spawned = _spawned(status.births, self._buttons)
+        dispensed = [birth.name for birth in status.births if birth.maker not in _RUN_OPERATIONS]
         self._write(
             [
                 self._episode,
@@ -99,7 +105,7 @@ class PlayerLog:
                 _TURNS[turn],
                 "Yes" if status.frozen else "No",
                 status.notification or "None",
-                *_NOTHING_DISPENSED,
+                *(("Yes", dispensed[-1]) if dispensed else ("No", "None")),
                 self._collected,
                 "Yes" if spawned else "No",
                 spawned or "N/A",
@@ -116,6 +122,13 @@ class PlayerLog:
         zones = Counter(status.zones)
         self._zone_message = _crossings(entered=zones - self._zones, left=self._zones - zones)
         self._zones, self._collected = zones, "None"
+        self._number_buttons(status.buttons)
+
+    def _number_buttons(self, present: Sequence[int]) -> None:
+        self._buttons = {button: number for button, number in self._buttons.items() if button in present}
+        for button in present:
+            if button not in self._buttons:
+                self._buttons[button] = self._buttons_made = self._buttons_made + 1
 
     def _end_episode(self) -> None:
         if self._episode:
@@ -156,13 +169,11 @@ def _crossings(entered: Counter[str], left: Counter[str]) -> str:
     return f"Agent {'was in' if entered else 'left'} DataZone: {zones}"
 
 
-def _spawned(arenas: EmbeddedArenas, status: Status) -> str:
-    """What a button's or a zone's operation has just made. Each of the two is numbered from 0."""
-    if not status.made or not status.maker_position or status.maker not in ("SpawnerButton", "DataZone"):
-        return ""
-    centres = np.array([thing.centre for thing in arenas.objects(0) if thing.name == status.maker])
-    number = (
-        np.linalg.norm(centres.reshape(-1, 3) - status.maker_position, axis=1).argmin() if len(centres) else 0
-    )
-    position = ";".join(map(_number, status.maker_position))
-    return f"SpawnerButtonID:{number}; Position:{position}; RewardType:{status.made}"
+def _spawned(births: Sequence[Birth], buttons: Mapping[int, int]) -> str:
+    """The goals that operations have just made. A button is known by its number, and a zone by its label."""
+    return "|".join(
+        f"SpawnerButtonID:{buttons.get(birth.maker_id, birth.maker_label)}; "
+        f"Position:{';'.join(map(_number, birth.maker_position))}; RewardType:{birth.name}"
+        for birth in births
+        if birth.maker in _RUN_OPERATIONS and "Goal" in birth.name
+    ).replace(",", ";")

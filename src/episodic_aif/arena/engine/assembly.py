@@ -8,7 +8,7 @@ import numpy as np
 
 from episodic_aif.arena.engine import recipes
 from episodic_aif.arena.engine.catalogue import RANDOM, Kind
-from episodic_aif.arena.engine.records import OPERATION, Act, Role, filled
+from episodic_aif.arena.engine.records import OPERATION, Act, Effect, Role, filled
 from episodic_aif.arena.names import OPERATION_FIELDS, nearest
 from episodic_aif.arena.rule_sets import Rules
 from episodic_aif.arena.spec import Item, Operation
@@ -43,7 +43,8 @@ class Assembly:
 
     def add(self, item: Item) -> None:
         if item.name == "Agent":
-            self.starts += recipes.starts(item, self._kinds["Agent"], self._rules)
+            starts = recipes.starts(item, self._kinds["Agent"], self._rules)
+            self.starts = self.starts or starts  # the player places the first item's agent, and no other
         else:
             self._add_object(item, _Origin())
 
@@ -54,7 +55,8 @@ class Assembly:
             leader, *pieces = recipes.of_object(item, kind, self._rules, copy, self._gallery)
             if origin.level:
                 for each in (leader, *pieces):
-                    each["level"], each["waits"], each["lone"] = origin.level, origin.waits, origin.waits
+                    each["level"], each["waits"] = origin.level, origin.waits
+                leader["lone"] |= origin.waits and kind.effect == Effect.YELLOW  # its quota stays 1
             self.objects += [leader, *pieces]
             leaders.append(leader)
             if kind.role in (Role.TREE, Role.DISPENSER):

@@ -148,6 +148,7 @@ def _layout(
         notifies=arena.show_notification,
         tallies=1 + len(assembly.objects) + len(assembly.operations) if lively else 0,
         merge_next=arena.merge_next,
+        must_complete=arena.must_complete,
         opener=opener,
         tick_cost=1 / ticks if ticks else 0.0,
         last_tick=0 if rules.health else min(ticks, LONGEST),

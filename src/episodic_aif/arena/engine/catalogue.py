@@ -43,6 +43,7 @@ class Kind:
     tag: str = ""  # what rays take it for; most of the later objects are none of their twelve
     zone_centre: float = -0.15
     effect: Effect = Effect.NONE
+    lone: bool = False  # touching it completes the arena, though it vanishes
     launch_speed: float = 0.0
     random_yaw: bool = True  # if not, a yaw left to chance is 0
     change: Change = Change.NONE
@@ -125,7 +126,7 @@ KINDS = {
     "GoodGoalMulti": replace(_YELLOW, random_yaw=True, tag="goodGoalMulti"),
     "BadGoal": _ball(Effect.RED, _COLOURS["BadGoal"], 1.0, "badGoal"),
     "BadGoalMulti": _ball(Effect.ORANGE, (255, 117, 0)),
-    "DecoyGoal": _DECOY,
+    "DecoyGoal": replace(_DECOY, lone=True),
     "DecoyGoalMulti": _DECOY,
     "DecayGoal": replace(_YELLOW, change=Change.VALUE),
     "DecayGoalEpEnding": replace(_GREEN, change=Change.VALUE),

@@ -10,7 +10,7 @@ import numpy as np
 from episodic_aif.arena.engine.blueprints import Tables
 from episodic_aif.arena.engine.catalogue import NAMES
 from episodic_aif.arena.engine.compiling import cached
-from episodic_aif.arena.engine.records import STICKS, Shape
+from episodic_aif.arena.engine.records import STICKS, Role, Shape
 from episodic_aif.arena.engine.rules import is_dark
 from episodic_aif.arena.engine.shapes import EXTENT, MASS_CENTRE
 from episodic_aif.arena.interface import RAY_TAGS
@@ -25,6 +25,16 @@ class PlacedObject(NamedTuple):
     colour: tuple[int, int, int]
 
 
+class Birth(NamedTuple):
+    """Something that a spawner, button or zone has just made."""
+
+    name: str
+    maker: str
+    maker_position: Triple
+    maker_id: int  # the same as in `Status.buttons`
+    maker_label: str  # a data zone's triggerZoneID
+
+
 class Status(NamedTuple):
     """What the player's log records of an arena, beyond what the agent senses."""
 
@@ -33,12 +43,24 @@ class Status(NamedTuple):
     notification: str | None  # "Success" or "Failure", while one puts the ending off
     zones: tuple[str, ...]  # the triggerZoneID of each data zone that the agent overlaps
     ray_tags: tuple[str, ...]  # what each ray meets: one of RAY_TAGS, or else the object's name
+    buttons: tuple[int, ...]  # an id for each button that is there
     # The rest are of the last step.
     touched: str | None  # the name of a ball or a death zone
     pressed: bool  # a button
-    made: str | None  # the name of a new object
-    maker: str | None  # the name of the spawner, button or zone that made it
-    maker_position: Triple | None
+    granted: bool  # an operation paid once, or ended the arena
+    births: tuple[Birth, ...]
+
+    @property
+    def made(self) -> str | None:
+        return self.births[-1].name if self.births else None
+
+    @property
+    def maker(self) -> str | None:
+        return self.births[-1].maker if self.births else None
+
+    @property
+    def maker_position(self) -> Triple | None:
+        return self.births[-1].maker_position if self.births else None
 
 
 def status(tables: Tables, index: int, outcome: np.void, ray_tags: np.ndarray, labels: list[str]) -> Status:
@@ -50,9 +72,11 @@ def status(tables: Tables, index: int, outcome: np.void, ray_tags: np.ndarray, l
         frozen_until = max(frozen_until, tally["frozen_until"])
         notification = ("Success" if tally["succeeded"] else "Failure") if tally["ending_at"] else None
     zones = [body for body in others if body["present"] and recipes["label"][body["recipe"]]]
-    touched, made, maker = (
-        NAMES[recipes["kind"][outcome[field]]] if outcome[field] >= 0 else None
-        for field in ("touched", "made", "maker")
+    kinds, present = recipes["kind"], [int(body["recipe"]) for body in others if body["present"]]
+    rows = (outcome[field][: outcome["births"]].tolist() for field in ("made", "maker", "made_at"))
+    births = (
+        Birth(NAMES[kinds[made]], NAMES[kinds[maker]], tuple(at), maker, labels[recipes["label"][maker]])
+        for made, maker, at in zip(*rows, strict=True)
     )
     return Status(
         frozen=bool(world["ticks"] < frozen_until),
@@ -60,11 +84,11 @@ def status(tables: Tables, index: int, outcome: np.void, ray_tags: np.ndarray, l
         notification=notification,
         zones=tuple(labels[recipes["label"][zone["recipe"]]] for zone in zones if _overlaps(agent, zone)),
         ray_tags=tuple((*RAY_TAGS, *NAMES)[int(tag)] for tag in ray_tags),
-        touched=touched,
+        buttons=tuple(recipe for recipe in present if recipes["role"][recipe] == Role.BUTTON),
+        touched=NAMES[kinds[outcome["touched"]]] if outcome["touched"] >= 0 else None,
         pressed=bool(outcome["pressed"]),
-        made=made,
-        maker=maker,
-        maker_position=tuple(outcome["made_at"].tolist()) if maker else None,
+        granted=bool(outcome["granted"]),
+        births=tuple(births),
     )
 
 

@@ -82,9 +82,9 @@ def new_scratch(bodies: int) -> Scratch:
 @inlined
 def _clear(outcome: Record) -> None:
     outcome.reward = 0.0
-    outcome.terminated = outcome.truncated = outcome.passed = outcome.pressed = False
+    outcome.terminated = outcome.truncated = outcome.passed = outcome.pressed = outcome.granted = False
     outcome.eaten[0] = outcome.eaten[1] = outcome.eaten[2] = 0
-    outcome.touched = outcome.maker = outcome.made = -1
+    outcome.touched, outcome.births = -1, 0
 
 
 @inlined

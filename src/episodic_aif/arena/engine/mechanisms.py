@@ -6,7 +6,7 @@ import numpy as np
 
 from episodic_aif.arena.engine.geometry import distance_to_part, face_towards
 from episodic_aif.arena.engine.models import TRIGGER_CENTRE, TRIGGER_HALF
-from episodic_aif.arena.engine.operations import Scene, note_birth, set_off
+from episodic_aif.arena.engine.operations import Scene, report_birth, set_off, start_tally
 from episodic_aif.arena.engine.placement import carry, finish
 from episodic_aif.arena.engine.records import GOLDEN_STEP, TICK, Motion, Record, Role
 from episodic_aif.arena.engine.rules import pay, resize, wake_around
@@ -85,7 +85,7 @@ def _birthplace(spawner: Record, recipe: Record, number: int) -> Vector:
 
 
 @compiled
-def _release(world: Record, scene: Scene, index: int, slot: int, outcome: Record) -> None:
+def _release(world: Record, scene: Scene, index: int, slot: int) -> None:
     """Bring out a ball that is due. A dispenser holds it back while another ball is in its place."""
     spawner, tally, ball = scene.bodies[index], scene.tallies[index], scene.bodies[slot]
     recipe = scene.recipes[spawner.recipe]
@@ -102,7 +102,7 @@ def _release(world: Record, scene: Scene, index: int, slot: int, outcome: Record
     face_towards(ball, 0.0)
     finish(world, ball, scene.recipes[ball.recipe])
     resize(ball, recipe.initial)
-    note_birth(world, scene, index, slot, outcome)
+    start_tally(world, scene.tallies[slot])
 
 
 @compiled
@@ -111,11 +111,12 @@ def _tend_spawner(world: Record, scene: Scene, index: int, outcome: Record) -> N
     if tally.count != recipe.crop and world.ticks - tally.since >= recipe.delay + tally.count * recipe.period:
         tally.count += 1
         world.goals_left += 1
+        report_birth(scene.bodies[index], scene.bodies[recipe.first_ball], outcome)
     waiting = tally.released < tally.count
     for slot in range(recipe.first_ball, recipe.first_ball + recipe.balls):
         ball = scene.bodies[slot]
         if waiting and not ball.present:
-            _release(world, scene, index, slot, outcome)
+            _release(world, scene, index, slot)
             waiting = False
         age = world.ticks - scene.tallies[slot].since
         if ball.present and age <= recipe.ripen_ticks:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from episodic_aif.arena.engine.placement import launch, place, uniform
-from episodic_aif.arena.engine.records import Act, Effect, Record
+from episodic_aif.arena.engine.records import MOST_BIRTHS, Act, Record
 from episodic_aif.arena.engine.rules import pay, wake_around
-from episodic_aif.arena.engine.vectors import ZERO, compiled, get, put
+from episodic_aif.arena.engine.vectors import ZERO, compiled, get, put, put_row
 
 
 class Scene(NamedTuple):
@@ -22,13 +22,17 @@ class Scene(NamedTuple):
 
 
 @compiled
-def note_birth(world: Record, scene: Scene, maker: int, index: int, outcome: Record) -> None:
-    """Start a new body's tally, and say in the outcome where it came from."""
-    tally = scene.tallies[index]
+def start_tally(world: Record, tally: Record) -> None:
     tally.since, tally.pressed_at, tally.count, tally.released = world.ticks, 0, 0, 0
     tally.inside, tally.share = False, 0.0
-    outcome.maker, outcome.made = scene.bodies[maker].recipe, scene.bodies[index].recipe
-    put(outcome.made_at, get(scene.bodies[maker].position))
+
+
+@compiled
+def report_birth(maker: Record, made: Record, outcome: Record) -> None:
+    if outcome.births < MOST_BIRTHS:
+        outcome.maker[outcome.births], outcome.made[outcome.births] = maker.recipe, made.recipe
+        put_row(outcome.made_at, outcome.births, get(maker.position))
+        outcome.births += 1
 
 
 @compiled
@@ -48,7 +52,7 @@ def _spawn(world: Record, scene: Scene, source: int, operation: Record, outcome:
         first = operation.first + slot * operation.count
         if _is_taken(scene, first, operation):
             continue
-        level = scene.recipes[scene.bodies[first].recipe].level
+        level, last = scene.recipes[scene.bodies[first].recipe].level, -1
         for index in range(first, first + operation.count):
             body = scene.bodies[index]
             recipe = scene.recipes[body.recipe]
@@ -57,7 +61,10 @@ def _spawn(world: Record, scene: Scene, source: int, operation: Record, outcome:
                 body.crowded_out = False
                 if body.present:
                     launch(body, recipe)
-                    note_birth(world, scene, source, index, outcome)
+                    start_tally(world, scene.tallies[index])
+                    last = index
+        if last >= 0:  # the player reports one, however many copies the item has
+            report_birth(scene.bodies[source], scene.bodies[last], outcome)
         return
 
 
@@ -66,7 +73,7 @@ def _remove(scene: Scene, operation: Record) -> None:
     for index in range(operation.first, operation.first + operation.count):
         body = scene.bodies[index]
         if body.present:
-            body.present, body.effect = False, Effect.NONE  # so that it does not count as eaten
+            body.present = False
             wake_around(body, scene.bodies)
 
 
@@ -97,6 +104,7 @@ def set_off(world: Record, rules: Record, scene: Scene, source: int, outcome: Re
                 index = operation.first
             elif operation.act == Act.PAY or operation.act == Act.END:
                 pay(world, rules, outcome, operation.amount)
+                outcome.granted = True
                 completed |= operation.act == Act.END
             elif operation.act == Act.KEEP_PAYING:
                 scene.tallies[source].reward_per_tick += operation.amount

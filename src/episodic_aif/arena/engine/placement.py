@@ -162,8 +162,6 @@ def place(
         bodies[k].present = index == 0 or not body.crowded_out
     pose(body, parts)
     carry(index, 0.0, recipes, bodies, parts)
-    if not body.present:
-        body.effect = Effect.NONE  # so that it does not count as eaten
 
 
 @compiled
@@ -191,7 +189,7 @@ def build(
             continue
         yaw = recipes[layout.first_recipe].yaw if index == 0 else recipe.yaw  # wherever the agent starts
         place(world, index, yaw, recipes, bodies, parts, box)
-        if Effect.GREEN <= body.effect <= Effect.YELLOW and body.change == Change.NONE:
+        if body.present and Effect.GREEN <= body.effect <= Effect.YELLOW and body.change == Change.NONE:
             world.goals_left += 1
 
     # Objects skip their first drop of 0.02, and so what stands on the floor can start asleep.

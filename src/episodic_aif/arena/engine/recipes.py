@@ -174,6 +174,7 @@ def _recipe(item: Item, kind: Kind, rules: Rules, copy: int) -> np.ndarray:
         shape=kind.shape,
         motion=kind.motion,
         effect=kind.effect,
+        lone=kind.lone,
         change=kind.change,
         position=position,
         zone_centre=kind.zone_centre,

@@ -71,7 +71,7 @@ class Effect(IntEnum):
     YELLOW = 2  # pays, and vanishes
     RED = 3  # costs, and completes the arena
     ORANGE = 4  # costs, and vanishes
-    DECOY = 5  # vanishes, and completes the arena
+    DECOY = 5  # vanishes
     DEATH = 6
     HEAT = 7
 
@@ -163,7 +163,7 @@ RECIPE = _record(
     # What a spawner or an operation makes has its body set aside.
     level=_WHOLE,  # how many makers deep it is
     waits=_FLAG,  # it is absent at the start
-    lone=_FLAG,  # it is no part of the count of yellow balls, so eating it completes the arena
+    lone=_FLAG,  # touching it completes the arena, whatever the count of yellow balls
     role=_WHOLE,
     label=_WHOLE,  # a data zone's, in the gallery
     first_operation=_WHOLE,  # counted from its layout's first
@@ -216,6 +216,7 @@ LAYOUT = _record(
     notifies=_FLAG,
     tallies=_WHOLE,  # 0 if nothing in it acts by itself
     merge_next=_FLAG,
+    must_complete=_FLAG,
     opener=_WHOLE,  # the layout that begins its episode, and so sets the cost of time
     tick_cost=_REAL,
     last_tick=_WHOLE,  # 0 if the clock does not cut the episode
@@ -315,6 +316,8 @@ LOOK = _record(  # see rule_sets.Look
     tile_size=(_REAL, (2,)),
 )
 
+MOST_BIRTHS = 8  # that one outcome reports
+
 OUTCOME = _record(
     reward=_REAL,
     eaten=(_WHOLE, (3,)),
@@ -322,10 +325,12 @@ OUTCOME = _record(
     truncated=_FLAG,
     passed=_FLAG,
     pressed=_FLAG,  # a button
-    touched=_WHOLE,  # the recipe of the last ball or death zone; this and the next two are -1 for none
-    maker=_WHOLE,  # the recipes of the last spawner, button or zone to make something, and of that thing
-    made=_WHOLE,
-    made_at=_VECTOR,  # where the maker is
+    granted=_FLAG,  # an operation has paid once, or ended the arena
+    touched=_WHOLE,  # the recipe of the last ball or death zone; -1 for none
+    births=_WHOLE,  # how many rows of the next three are filled
+    maker=(_WHOLE, (MOST_BIRTHS,)),  # the recipe of a spawner, button or zone that made something
+    made=(_WHOLE, (MOST_BIRTHS,)),  # and of that thing
+    made_at=(_REAL, (MOST_BIRTHS, 3)),  # where the maker is
 )
 
 

@@ -34,22 +34,6 @@ def wake_around(body: Record, bodies: np.ndarray) -> None:
 
 
 @inlined
-def _is_last(eaten: Record, world: Record, bodies: np.ndarray) -> bool:
-    """Whether a ball that has just vanished completes the arena.
-
-    The player keeps one count of all that have vanished. For a yellow ball, it must reach the number of green
-    and yellow ones placed; for an orange ball, the number of orange ones; and for any other, 1.
-    """
-    if eaten.effect != Effect.ORANGE:
-        return eaten.effect != Effect.YELLOW or eaten.change != Change.NONE or world.goals_left <= 0
-    wanting = 0
-    for index in range(1, len(bodies)):
-        body = bodies[index]
-        wanting += int(body.effect == Effect.ORANGE) - int(body.effect != Effect.NONE and not body.present)
-    return wanting <= 0
-
-
-@inlined
 def touch(
     world: Record,
     rules: Record,
@@ -85,8 +69,10 @@ def touch(
                 body.effect = Effect.NONE
                 return True
             body.present = False
-            world.goals_left -= 1
-            completed |= recipes[body.recipe].lone or _is_last(body, world, bodies)
+            completed |= recipes[body.recipe].lone
+            if body.effect == Effect.YELLOW:  # the player counts only the balls that pay
+                world.goals_left -= 1
+                completed |= body.change != Change.NONE or world.goals_left <= 0
             wake_around(body, bodies)
     return completed
 
@@ -114,7 +100,8 @@ def judge(world: Record, layout: Record, its_fate: int, outcome: Record) -> bool
     reached, merges = world.total >= layout.pass_mark - ROUNDING, its_fate == MERGES
     outcome.terminated = (its_fate == ENDS or 0 < layout.last_tick <= world.ticks) and not merges
     outcome.truncated = not outcome.terminated and world.steps == world.max_steps
-    outcome.passed = (outcome.terminated or outcome.truncated) and reached and not merges
+    finished = not layout.merge_next and (not layout.must_complete or (its_fate == ENDS and world.health > 0))
+    outcome.passed = (outcome.terminated or outcome.truncated) and reached and finished
     if merges and not outcome.truncated:
         world.layout += 1
         return True

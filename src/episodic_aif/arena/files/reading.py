@@ -66,6 +66,10 @@ def _arena(node: Node) -> Arena:
     items = tuple(item for item in given.get("items", ()) if item.name in OBJECTS)
     if (objects := sum(map(copies, items))) > MAX_OBJECTS:
         raise Mistake(node, f"this arena has {objects:,} objects, and the limit is {MAX_OBJECTS:,}")
+    for second in [item for item in items if item.name == "Agent"][1:]:
+        slips.warn(
+            second.line, "an arena has one agent, so only its first Agent item counts, as in player 4.3.1"
+        )
     return Arena(
         items,
         time_limit=given.get("timeLimit", given.get("t", 0)),

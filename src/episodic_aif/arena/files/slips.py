@@ -10,8 +10,8 @@ from episodic_aif.yaml_source import mistake
 
 _MOST_WARNINGS = 10  # for one file; a generator repeats its slip in every arena
 
-# The file being read, and its slips so far: None if they are refused.
-_file: ContextVar[tuple[Path | str, dict[str, int] | None]] = ContextVar("file")
+# The file being read, whether leniently, and the line of each of its warnings so far.
+_file: ContextVar[tuple[Path | str, bool, dict[str, int]]] = ContextVar("file")
 
 
 class ArenaFileWarning(UserWarning):
@@ -22,7 +22,7 @@ class ArenaFileWarning(UserWarning):
 def reading(path: Path | str, lenient: bool) -> Iterator[None]:
     """Within this, a slip raises a UserError. If `lenient`, each kind gives a warning at the end."""
     lines: dict[str, int] = {}
-    token = _file.set((path, lines if lenient else None))
+    token = _file.set((path, lenient, lines))
     try:
         yield
     finally:
@@ -33,11 +33,17 @@ def reading(path: Path | str, lenient: bool) -> Iterator[None]:
 
 def note(line: int, cause: str, outcome: str) -> None:
     """`outcome` completes the sentence "the player ..."."""
-    path, lines = _file.get()
-    if lines is None:
+    path, lenient, _ = _file.get()
+    if not lenient:
         raise mistake(path, line, f"{cause}. --lenient {outcome}, as the player does")
+    warn(line, f"{cause}. Lenient reading {outcome}, as the player does")
+
+
+def warn(line: int, message: str) -> None:
+    """Of what is read alike whether leniently or not."""
+    *_, lines = _file.get()
     if len(lines) < _MOST_WARNINGS:
-        lines.setdefault(f"{cause}. Lenient reading {outcome}, as the player does", line)
+        lines.setdefault(message, line)
 
 
 def note_repeat(line: int, cause: str) -> None:

@@ -48,5 +48,5 @@ class Protocol:
             arena = replace(
                 visit.arena, time_limit=TIME_LIMIT, pass_mark=round(mark, 3), merge_next=number < len(visits)
             )
-            merged.append(replace(visit, arena=arena))
+            merged.append(replace(visit, arena=replace(arena, must_complete=True)))
         return cls(ArenaConfig(tuple(visit.arena for visit in merged), source=kind), tuple(merged))
