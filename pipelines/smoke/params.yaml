@@ -12,7 +12,6 @@ mcts: {loops: 3}
 tem_mcts: {loops: 3, depth: 1}
 train_value: {steps: 600, validate_every: 300, validation_steps: 60}
 evaluate: {steps: 300, map_trials: 1}
-report: {resamples: 200}
 discrete:
   mdp: {steps: 200}
 tune:

@@ -66,7 +66,7 @@ def test_visits_are_kept_reported_and_published_beside_earlier_agents(tmp_path, 
     played = evaluate(Forward(), tmp_path / "suite", recursive=True)
     played.save(tmp_path / "saved")
     for agent in ("first", "second"):
-        scores = Scores(ReportSettings(resamples=100))
+        scores = Scores(ReportSettings())
         scores.add(agent, "test", 0, Episodes.load(tmp_path / "saved"), 0)
         write_run(tmp_path / agent, scores, {}, [])
         publish(tmp_path / agent, tmp_path / "results")

@@ -52,7 +52,6 @@ agents:
 suites:
   random: {steps: 4}
   old: {arenas: ahead.yaml, rules: 2019}
-report: {resamples: 100}
 tune:
   agent: mine
   suite: old

@@ -62,7 +62,7 @@ def scores_of():
     """The scores of some `result`s."""
 
     def make(results, **settings):
-        scores = Scores(ReportSettings(resamples=200, **settings))
+        scores = Scores(ReportSettings(**settings))
         for agent, seed, suites in results:
             for suite, played in suites.items():
                 scores.add(agent, suite, seed, played, 70)

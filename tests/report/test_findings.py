@@ -13,12 +13,12 @@ from episodic_aif.evaluation.report.wording import about_agent, terms_in
 from episodic_aif.evaluation.settings import SuiteSettings
 
 
-def test_the_best_agent_is_named_with_its_paired_lead(study):
+def test_the_best_agent_is_named_and_a_lead_that_never_varies_decides_nothing(study):
     ((title, text),) = findings(study({"weak": 0, "strong": 300, "middling": 100}), {})
     assert title == "On the suite random, strong earned most:"
-    assert text.startswith("9,600 [")
-    assert "Next is middling, with 9,400 [" in text
-    assert text.endswith("Paired by seed, the gap is +200 [+200, +200].")
+    assert text.startswith("15,880 [")
+    assert "Next is middling, with 15,680 [" in text
+    assert text.endswith("Only seeds that differ could tell that gap from chance.")
 
 
 def test_a_yardstick_is_not_passed_off_as_the_best_learner(study):
@@ -34,7 +34,7 @@ def test_a_gap_that_could_be_chance_is_called_so(result, scores_of):
         for seed, each in enumerate(rewards[agent])
     ]
     assert findings(scores_of(runs), {})[0][1].endswith("which could be chance.")
-    assert findings(scores_of(runs[::3]), {})[0][1].endswith("One seed cannot tell that gap from chance.")
+    assert findings(scores_of(runs[::3]), {})[0][1].endswith("could tell that gap from chance.")
 
 
 def test_agents_that_tie_are_all_named(study):

@@ -27,9 +27,9 @@ def test_differences_are_paired_by_seed_with_each_agents_control(study):
     )
     scores.entries["child"] = Entry(like="parent")
     assert [row[:3] for row in text_of(differences(scores, "random"))] == [
-        ["parent", "first", "-50 [-50, -50]"],
-        ["child", "parent", "+30 [+30, +30]"],
-        ["chosen", "child", "+25 [+25, +25]"],
+        ["parent", "first", "-50"],
+        ["child", "parent", "+30"],
+        ["chosen", "child", "+25"],
     ]
 
 
@@ -42,11 +42,11 @@ def test_curves_are_read_per_100000_steps_and_paired(study):
     picture, table = learning_section(study({"first": 9001, "other": 0}, level=9000))
     first, other = (dict(zip(table.header, row, strict=True)) for row in text_of(table))
     assert (first["Steps to reach 9,000"], other["Steps to reach 9,000"]) == (
-        "10 [10, 10]",
+        "10",
         "4 of 5 seeds do",
     )
-    assert other["At 70"].startswith("9,300 [")
-    assert other["Mean lead over first"] == "-9,001 [-9,001, -9,001]"
+    assert other["At 70"].startswith("15,580 [")
+    assert other["Mean lead over first"] == "-9,001"
     assert picture.files["pdf"].startswith(b"%PDF")
 
 
@@ -59,7 +59,7 @@ def test_seeds_that_log_at_different_steps_still_give_a_curve(study, no_figures)
         for at in (10, 70)
     ]
     picture, table = learning_section(scores)
-    assert (table.header[-1], str(table.rows[0][-1])) == ("At 70", "70 [70, 70]")
+    assert (table.header[-1], str(table.rows[0][-1])) == ("At 70", "70")
     assert "the user's code logged" in picture.caption
 
 
@@ -73,8 +73,10 @@ def test_one_seed_has_intervals_over_tasks_and_the_tasks_set_aside_stand_apart(s
         ("design tasks", 12, 0.25),
         ("tasks set aside", 6, 1),
     ]
-    assert rates.rows[1][3].interval == (0, 0.75)  # four tasks, and not twelve arenas
-    assert text_of(leads)[0][3:] == ["+0.0% [+0.0%, +0.0%]", "+100.0% [+100.0%, +100.0%]"]
+    assert rates.rows[0][2].interval[1] == pytest.approx(
+        1 / 6 + 2.571 / 6, abs=1e-3
+    )  # six tasks, and not 18 arenas
+    assert text_of(leads)[0][3:] == ["+0.0%", "+100.0%"]
 
 
 def test_a_table_as_csv_and_latex():

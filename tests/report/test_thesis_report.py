@@ -36,7 +36,9 @@ def read_json(path):
 def scores(result, scores_of):
     agents = ("follower", "mine", *AGENTS)
     return scores_of(
-        result(agent, seed, 100 * place + seed**2) for seed in range(5) for place, agent in enumerate(agents)
+        result(agent, seed, 100 * place + seed**2 + (agent == "prb-mcts") * seed)
+        for seed in range(5)
+        for place, agent in enumerate(agents)
     )
 
 
@@ -84,12 +86,12 @@ def test_the_page_holds_every_figure_and_fetches_nothing(folder):
 
 
 def test_the_files_agree_on_scores_and_verdicts(folder):
-    assert read_json(folder / "metrics.json")["reward"]["tem-mcts"]["value"] == pytest.approx(500 + 14 / 3)
+    assert read_json(folder / "metrics.json")["reward"]["tem-mcts"]["value"] == pytest.approx(506)
     claims = read_json(folder / "claims.json")["claims"]
-    assert claims["C3"]["parts"]["reward"]["by_seed"] == dict.fromkeys("01234", 100)
-    assert (claims["C3"]["verdict"], claims["C7"]["verdict"]) == ("holds", "fails")
+    assert claims["C3"]["parts"]["reward"]["by_seed"] == {str(seed): 100 - seed for seed in range(5)}
+    assert (claims["C3"]["verdict"], claims["C7"]["verdict"]) == ("holds", "undecided")
     summary, page = ((folder / name).read_text(encoding="utf-8") for name in ("summary.md", "report.html"))
-    assert "| tem-mcts | 70 | 505 [" in summary
+    assert "| tem-mcts | 70 | 506 [" in summary
     assert "| PRB | 0.25 (R² 0.25) |" in summary
     verdicts = [claim["verdict"] for claim in claims.values()]
     assert re.findall(r"\| \*\*(\w+)\*\*", summary) == verdicts
@@ -99,7 +101,7 @@ def test_the_files_agree_on_scores_and_verdicts(folder):
 def test_the_page_defines_its_terms_and_every_column(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
     defined = set(re.findall(r"<dt>([^<]+)</dt>", page))
-    assert defined >= {"PRB", "TEM", "G", "MPC", "MCTS", "interquartile mean"}
+    assert defined >= {"PRB", "TEM", "G", "MPC", "MCTS"}
     columns = set(re.findall(r'<th scope="col" class="[\w ]*">([^<]+)</th>', page))
     plain = {"Agent", "Agents", "Model", "follower", "mine", *AGENTS}
     assert {
@@ -124,7 +126,7 @@ def test_a_claim_is_judged_only_if_its_agents_ran(result, scores_of):
 def test_curves_have_a_column_for_each_agent(folder):
     rows = list(csv.DictReader((folder / "reward_curves.csv").read_text().splitlines()))
     assert [row["steps"] for row in rows] == ["0", "500", "1000"]
-    assert [float(row["prb-mpc"]) for row in rows] == pytest.approx([0, 152.3333, 304.6667])
+    assert [float(row["prb-mpc"]) for row in rows] == pytest.approx([0, 153, 306])
 
 
 def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(

@@ -170,7 +170,7 @@ def test_steps_are_compared_over_the_returns_that_both_reached():
     (result,) = results(scores, "memory")
     assert (result.episodes, result.value.value, result.control.value) == (3, 350, 250)
     assert result.contrast.value == pytest.approx(150 / 500)
-    assert result.contrast.interval == pytest.approx((50 / 200, 100 / 300))
+    assert result.contrast.interval == pytest.approx((0, 0.3 + 12.706 * 0.04), abs=1e-3)  # Student's, of two
 
 
 def test_the_report_opens_with_the_first_agent_that_gave_a_measure():

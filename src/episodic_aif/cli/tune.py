@@ -12,7 +12,6 @@ from episodic_aif.cli.project import SchedulerOption, WorkersOption
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 ChangesArgument = Annotated[Path, typer.Argument(help="New settings, such as outputs/tune/best.yaml.")]
-SEEDS_FOR_AN_INTERVAL = 5
 
 
 def tune(
@@ -52,7 +51,7 @@ def _print_final(result: dict[str, Any]) -> None:
     )
     print(f"  {'defaults':<11}{text(result['default_value']):>10}")
     for arm in result["finalists"]:
-        lead = "{:>12}  [{}, {}]".format(*map(text, arm["lead"].values())) if arm["lead"] else ""
+        lead = _with_interval(arm["lead"], result["measure"], 12) if arm["lead"] else ""
         print(f"  trial {arm['trial']:<5}{text(arm['value']):>10}{lead}  {arm['error']}".rstrip())
     if not result["improved"]:
         print(f"The defaults stand: none of the {result['trials']} trials is shown to be better.")
@@ -70,7 +69,6 @@ def compare(
 ) -> None:
     """Train and score tune.agent with and without new settings, on the project's seeds."""
     from episodic_aif.stages.tuning import compare
-    from episodic_aif.stages.tuning.objective import shown
     from episodic_aif.stages.workers import Workers
 
     with redirect_stdout(sys.stderr):
@@ -80,12 +78,18 @@ def compare(
         return
     measure = result["measure"]
     heading = f"{measure.replace('_', ' ').capitalize()} of {result['agent']} on {result['suite']}"
-    print(f"{heading}: interquartile mean and {result['confidence']:.0%} interval")
+    print(f"{heading}: mean and {result['confidence']:.0%} interval")
     for name, estimate in result[measure].items():
-        value, low, high = (shown(number, measure) for number in estimate.values())
-        print(f"  {name:<11}{value:>10}  [{low}, {high}]")
-    if len(result["seeds"]) < SEEDS_FOR_AN_INTERVAL:
-        print(f"With fewer than {SEEDS_FOR_AN_INTERVAL} seeds, the intervals decide nothing.")
+        print(f"  {name:<11}{_with_interval(estimate, measure, 10)}")
+
+
+def _with_interval(estimate: dict[str, Any], measure: str, width: int) -> str:
+    from episodic_aif.stages.tuning.objective import shown
+
+    value = shown(estimate["value"], measure).rjust(width)
+    if estimate["low"] is None:
+        return f"{value}  (no interval: that takes seeds that differ)"
+    return f"{value}  [{shown(estimate['low'], measure)}, {shown(estimate['high'], measure)}]"
 
 
 def apply(file: ChangesArgument) -> None:

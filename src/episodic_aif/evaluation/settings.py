@@ -1,6 +1,6 @@
 """What a suite is, and how a report summarises it. Importing this is cheap."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote
 
 from pydantic import Field, model_validator
@@ -86,8 +86,6 @@ class SuiteSettings(Settings):
 
 
 class ReportSettings(Settings):
-    resamples: int = Field(10_000, ge=100, le=1_000_000)
-    """Bootstrap resamples, of the training seeds or of a suite's tasks."""
     confidence: float = Field(0.95, gt=0, lt=1)
     """Coverage of each interval."""
     controls: dict[str, str | None] = Field({})
@@ -96,6 +94,12 @@ class ReportSettings(Settings):
     """A line on what an agent is, by its name. Left out, the report says what it is `like`."""
     level: float | None = None
     """A reward per 100,000 steps. The report says after how many training steps each curve stays above it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_resamples(cls, given: Any) -> Any:
+        """Every stored report and `params.yaml` of 0.2 holds this key, from when intervals were resampled."""
+        return {key: given[key] for key in given if key != "resamples"} if isinstance(given, dict) else given
 
 
 def is_built_in(arenas: str) -> bool:

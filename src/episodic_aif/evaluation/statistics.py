@@ -1,91 +1,53 @@
-"""Summaries over training seeds, after Agarwal et al. 2021 (arXiv:2108.13264), and over a suite's tasks."""
+"""Means with Student's intervals, which keep their coverage down to two seeds, as a bootstrap's do not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtrit  # the quantiles of Student's t
 
-_DRAWS_AT_ONCE = 2**22  # bounds the memory that a suite of many tasks takes
+ROUNDING = 1e-8  # a standard error below this share of the values' size is only rounding
 
 
 class Estimate(NamedTuple):
+    """It has no interval if there was one value, or if all were equal: neither shows how much they vary."""
+
     value: float
-    low: float
-    high: float
+    low: float | None = None
+    high: float | None = None
 
+    def above(self, bound: float) -> bool:
+        """Whether it has an interval, and all of that lies above the bound."""
+        return self.low is not None and self.low > bound
 
-def interquartile_mean(values: ArrayLike, axis: int = 0) -> np.ndarray:
-    """The mean without the lowest and highest quarters, rounded down: of five values, the middle three."""
-    return stats.trim_mean(np.asarray(values, float), 0.25, axis=axis)
-
-
-def bootstrap_interval(
-    values: ArrayLike, resamples: int = 10_000, confidence: float = 0.95, seed: int = 0
-) -> Estimate:
-    """The interquartile mean of one value for each training seed, with its percentile bootstrap interval.
-
-    To compare two agents paired by seed, pass their differences. The order of the values does not matter.
-    """
-    ordered = np.sort(np.asarray(values, float))
-    if ordered.ndim != 1 or not len(ordered) or not np.isfinite(ordered).all():
-        raise ValueError("a bootstrap needs one finite value for each of one or more seeds")
-    return _bootstrap([ordered], interquartile_mean, resamples, confidence, seed)
+    def below(self, bound: float) -> bool:
+        return self.high is not None and self.high < bound
 
 
 def mean_interval(values: ArrayLike, confidence: float = 0.95) -> Estimate:
-    """The mean of two or more values, with Student's interval.
-
-    For a decision from a few seeds, where a bootstrap's interval is too narrow.
-    """
+    """The mean of independent values, such as one for each seed. To compare two agents, pass differences."""
     sample = np.asarray(values, float)
-    mean, margin = sample.mean(), stats.t.ppf((1 + confidence) / 2, len(sample) - 1) * stats.sem(sample)
-    return Estimate(float(mean), float(mean - margin), float(mean + margin))
-
-
-def task_interval(
-    values: ArrayLike, tasks: Sequence[str], resamples: int = 10_000, confidence: float = 0.95, seed: int = 0
-) -> Estimate:
-    """The mean of one value for each arena, with a percentile interval that resamples whole tasks.
-
-    The variants of a task are passed or failed together, so resampling them singly would narrow the interval.
-    """
-    return ratio_interval(values, np.ones(len(tasks)), tasks, resamples, confidence, seed)
+    return ratio_interval(sample, np.ones_like(sample), range(sample.size), confidence)
 
 
 def ratio_interval(
-    above: ArrayLike,
-    below: ArrayLike,
-    tasks: Sequence[str],
-    resamples: int = 10_000,
-    confidence: float = 0.95,
-    seed: int = 0,
+    above: ArrayLike, below: ArrayLike, groups: Sequence[Hashable], confidence: float = 0.95
 ) -> Estimate:
-    """The ratio of two sums, whose terms come in pairs, with an interval that resamples whole tasks."""
+    """sum(above) / sum(below), where only terms of different groups, such as seeds or tasks, are independent.
 
-    def ratio(tops: np.ndarray, bottoms: np.ndarray, axis: int = 0) -> np.ndarray:
-        return tops.sum(axis) / bottoms.sum(axis)
-
-    task = np.unique(tasks, return_inverse=True)[1]
-    sums = [np.bincount(task, np.asarray(terms)) for terms in (above, below)]
-    return _bootstrap(sums, ratio, resamples, confidence, seed)
-
-
-def _bootstrap(
-    data: list[np.ndarray], statistic: Callable[..., np.ndarray], resamples: int, confidence: float, seed: int
-) -> Estimate:
-    value = float(statistic(*data))
-    if len(data[0]) == 1:
-        return Estimate(value, value, value)
-    low, high = stats.bootstrap(
-        data,
-        statistic,
-        n_resamples=resamples,
-        batch=max(1, _DRAWS_AT_ONCE // len(data[0])),
-        paired=True,
-        confidence_level=confidence,
-        method="percentile",
-        rng=np.random.default_rng(seed),
-    ).confidence_interval
-    return Estimate(value, float(low), float(high))
+    The standard error is that of a ratio in a cluster sample (Cochran 1977, Sampling Techniques, ch. 6).
+    """
+    terms = np.array([above, below], float)
+    if terms.ndim != 2 or not terms.size or not np.isfinite(terms).all():
+        raise ValueError("an estimate needs a list of one or more finite values")
+    places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
+    tops, bottoms = (np.bincount([places[group] for group in groups], each) for each in terms)
+    value = float(tops.sum() / bottoms.sum())
+    if len(places) == 1:
+        return Estimate(value)
+    error = np.std(tops - value * bottoms, ddof=1) / np.sqrt(len(places))
+    if error <= ROUNDING * np.abs(terms[0]).sum() / len(places):
+        return Estimate(value)
+    margin = float(stdtrit(len(places) - 1, (1 + confidence) / 2) * error / bottoms.mean())
+    return Estimate(value, value - margin, value + margin)

@@ -30,7 +30,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "tem_mcts.loops": 3,
         "tem_mcts.depth": 1,
         "evaluate": {"steps": 300, "map_trials": 1},
-        "report.resamples": 200,
         "discrete.mdp.steps": 200,
         "tune.trials": 6,
         "tune.random_trials": 4,

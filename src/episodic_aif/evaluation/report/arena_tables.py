@@ -1,37 +1,19 @@
-"""Tables of which arenas were passed, with intervals that resample tasks and so need only one seed."""
+"""Tables of which arenas were passed."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from statistics import fmean
 
 from episodic_aif.arena.competition import competition_task
-from episodic_aif.evaluation.report.content import Bootstrap, Cell, Number, Table
-from episodic_aif.evaluation.report.scores import Scores, file_name
+from episodic_aif.evaluation.report.content import Cell, Intervals, Number, Table, difference
+from episodic_aif.evaluation.report.scores import Rates, Scores, file_name
 from episodic_aif.evaluation.report.suite_tables import CONTROL
-
-Rates = Mapping[str, float]  # an agent's pass rate in each arena
 
 CATEGORY = "A group of the suite's arenas. The row “all” has every one."
 SPLIT = {
     "design tasks": "The competition's tasks that may be looked at while an agent is designed.",
     "tasks set aside": "The third of the competition's tasks that is kept for testing alone.",
 }
-
-
-def method(scores: Scores, suite: str, arenas: Collection[str]) -> str:
-    """How a pass rate over these arenas, and its interval, come about."""
-    seeds = len({row["seed"] for row in scores.rows if row["suite"] == suite})
-    tasks = set(map(task_of, arenas))
-    text = "Each number is the mean over arenas of the share of episodes passed"
-    text += (
-        ", with all seeds pooled, so it can differ from the interquartile mean above." if seeds > 1 else "."
-    )
-    if len(tasks) > 1:
-        drawn = "tasks, the variants of each together" if len(tasks) < len(arenas) else "the arenas"
-        text += (
-            f" Intervals resample {drawn}: they allow for the choice of tasks, and not for that of seeds. "
-            "Where all of a few tasks end alike, an interval has no width, and says nothing."
-        )
-    return text
 
 
 def lead_columns(sides: Collection[str], meaning: str) -> dict[str, str]:
@@ -62,39 +44,41 @@ def groups(categories: Mapping[str, str]) -> list[tuple[str, list[str]]]:
     return [*wholes(categories).items(), *(members.items() if any(categories.values()) else ())]
 
 
-def rate(bootstrap: Bootstrap, own: Rates, arenas: Collection[str]) -> Cell:
-    played = [arena for arena in arenas if arena in own]
-    return bootstrap.over_tasks([own[arena] for arena in played], list(map(task_of, played)))
+def rate(intervals: Intervals, own: Rates, arenas: Collection[str]) -> Cell:
+    terms = [(task_of(arena), *each, 1) for arena in arenas for each in own.get(arena, {}).items()]
+    return intervals.pooled(terms, "share")
 
 
-def lead(bootstrap: Bootstrap, own: Rates, theirs: Rates, arenas: Collection[str]) -> Cell:
-    """Paired by arena, in those that both played."""
+def lead(intervals: Intervals, own: Rates, theirs: Rates, arenas: Collection[str]) -> Cell:
+    """Paired by arena, in those that both played, and by seed too if they share several."""
     both = [arena for arena in arenas if arena in own and arena in theirs]
-    leads = [own[arena] - theirs[arena] for arena in both]
-    return bootstrap.over_tasks(leads, list(map(task_of, both)), signed=True)
+    terms = [(task_of(a), *each, 1) for a in both for each in difference(own[a], theirs[a]).items()]
+    if len({seed for _, seed, _, _ in terms}) < 2:
+        terms = [(task_of(a), 0, fmean(own[a].values()) - fmean(theirs[a].values()), 1) for a in both]
+    return intervals.pooled(terms, "share", signed=True)
 
 
 def arena_tables(scores: Scores, suite: str) -> list[Table]:
     """None for agents whose episodes were not kept."""
-    (rates, categories), bootstrap = scores.arenas(suite), scores.bootstrap
+    (rates, categories), intervals = scores.arenas(suite), scores.intervals
     if not rates:
         return []
     name, agents = file_name(suite, scores.suites), list(rates)
     rows = [
-        [group, Number(len(arenas), "count"), *(rate(bootstrap, own, arenas) for own in rates.values())]
+        [group, Number(len(arenas), "count"), *(rate(intervals, own, arenas) for own in rates.values())]
         for group, arenas in groups(categories)
     ]
     meanings = {"Category": CATEGORY, "Arenas": "How many it holds. Each agent's pass rate in them follows."}
     header = [*meanings, *agents]
-    sides, note = wholes(categories), method(scores, suite, categories)
+    sides = wholes(categories)
     meanings |= {side: SPLIT[side] for side in sides if side in SPLIT}
-    tables = [Table(f"categories_{name}", "Passed, by category", note, header, rows, meanings)]
+    tables = [Table(f"categories_{name}", "Passed, by category", "", header, rows, meanings)]
 
     rows = [
         [
             agent,
             control,
-            *(lead(bootstrap, rates[agent], rates[control], arenas) for arenas in sides.values()),
+            *(lead(intervals, rates[agent], rates[control], arenas) for arenas in sides.values()),
         ]
         for agent in agents
         if (control := scores.control(agent, agents))

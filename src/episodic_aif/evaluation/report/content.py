@@ -3,16 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
+from statistics import fmean
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 from pydantic.dataclasses import dataclass
 
-from episodic_aif.evaluation.statistics import Estimate, bootstrap_interval, interquartile_mean, task_interval
+from episodic_aif.evaluation.statistics import Estimate, mean_interval, ratio_interval
 
 DECIMALS = 9  # of a stored number: so many that rounding it for the page is its first rounding
 
 BySeed = dict[int, float]
+Term = tuple[str, int, float, float]  # of a ratio of sums: its task, its seed, what is above and what below
 Finding = tuple[str, str]  # what was found in a few words, and the numbers behind it
 Unit = Literal["count", "share", "number"]
 FileName = Annotated[str, Field(pattern=r"^[\w-]+$")]
@@ -28,6 +30,10 @@ class Number:
 
     def __str__(self) -> str:
         return f"{self.text} {self.beside}".rstrip()
+
+    def side_of(self, bound: float) -> int:
+        """1 if its whole interval lies above the bound, -1 if below, and otherwise 0."""
+        return (self.interval[0] > bound) - (self.interval[1] < bound) if self.interval else 0
 
     @property
     def text(self) -> str:
@@ -121,32 +127,35 @@ class Supplement:
     introductions: dict[str, str] = field(default_factory=dict)  # of its sections
 
 
-class Bootstrap(NamedTuple):
-    resamples: int
+class Intervals(NamedTuple):
+    """Estimates as cells of a table. With no values, a cell is blank."""
+
     confidence: float
 
     def estimate(self, values: BySeed) -> Estimate | None:
-        return bootstrap_interval(list(values.values()), *self) if values else None
+        return mean_interval(list(values.values()), self.confidence) if values else None
 
     def over_seeds(self, values: BySeed, unit: Unit, *, signed: bool = False) -> Cell:
-        """Blank with no seed, and without an interval with one."""
-        estimate = self.estimate(values)
-        return (
-            Number(estimate.value, unit, estimate[1:] if len(values) > 1 else None, signed)
-            if estimate
-            else ""
-        )
+        return self.pooled([("", seed, value, 1) for seed, value in values.items()], unit, signed=signed)
 
-    def over_tasks(self, values: Sequence[float], tasks: Sequence[str], *, signed: bool = False) -> Cell:
-        """A share of the arenas. Likewise blank with no task, and without an interval with one."""
-        if not tasks:
+    def pooled(
+        self, terms: Sequence[Term], unit: Unit, *, signed: bool = False, least: float = -math.inf
+    ) -> Cell:
+        """A seed's luck runs through all its tasks, so the tasks are the sample only if there is one seed."""
+        if not terms:
             return ""
-        estimate = task_interval(values, tasks, *self)
-        return Number(estimate.value, "share", estimate[1:] if len(set(tasks)) > 1 else None, signed)
+        tasks, seeds, above, below = zip(*terms, strict=True)
+        value, low, high = ratio_interval(above, below, seeds if len(set(seeds)) > 1 else tasks, *self)
+        if low is None or high is None:
+            return Number(value, unit, None, signed)
+        floor = -1.0 if signed else 0.0
+        if unit == "share" and floor <= min(above) and max(above) <= 1:
+            low, high = max(low, floor), min(high, 1.0)
+        return Number(value, unit, (max(low, least), high), signed)
 
 
 def middle(values: BySeed, unit: Unit) -> Cell:
-    return Number(float(interquartile_mean(list(values.values()))), unit) if values else ""
+    return Number(fmean(values.values()), unit) if values else ""
 
 
 def in_points(gap: Cell) -> str:
@@ -164,11 +173,9 @@ def ratio(first: BySeed, second: BySeed) -> BySeed:
     return {seed: value / second[seed] for seed, value in first.items() if second.get(seed)}
 
 
-def interval_of(values: BySeed, estimate: Estimate | None) -> dict[str, float]:
-    """For JSON. One seed gives a value but no interval, and none gives neither."""
-    if estimate is None:
-        return {}
-    return estimate._asdict() if len(values) > 1 else {"value": estimate.value}
+def interval_of(estimate: Estimate | None) -> dict[str, float]:
+    """For JSON, without what is undefined."""
+    return {key: end for key, end in estimate._asdict().items() if end is not None} if estimate else {}
 
 
 def present(sections: Mapping[str, Sequence[Table | Picture | None]]) -> Sections:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from episodic_aif.evaluation.report.arena_tables import lead
 from episodic_aif.evaluation.report.content import (
@@ -19,7 +20,6 @@ from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.report.suite_tables import headline
 from episodic_aif.evaluation.report.wording import is_baseline
 from episodic_aif.evaluation.settings import AT_RANDOM
-from episodic_aif.evaluation.statistics import interquartile_mean
 
 _VERDICTS = {"holds": "Held", "fails": "Failed", "undecided": "Undecided"}
 
@@ -49,7 +49,7 @@ def _tally(claims: Sequence[Judged]) -> list[Finding]:
 
 def _score(scores: Scores, suite: str, agent: str) -> Cell:
     _, of, unit = headline(scores, suite)
-    return scores.bootstrap.over_seeds(scores.measure(agent, of, suite), unit)
+    return scores.intervals.over_seeds(scores.measure(agent, of, suite), unit)
 
 
 def _in_words(scores: Scores, suite: str, agent: str) -> tuple[str, str]:
@@ -71,7 +71,7 @@ def _alone(scores: Scores, agent: str, suites: list[str]) -> Finding:
 def _best(scores: Scores, suite: str) -> Finding:
     of = headline(scores, suite)[1]
     middles = {
-        agent: round(float(interquartile_mean([*scores.measure(agent, of, suite).values()])), DECIMALS)
+        agent: round(fmean(scores.measure(agent, of, suite).values()), DECIMALS)
         for agent in scores.agents(suite)
     }
     ranked = sorted(middles, key=middles.__getitem__, reverse=True)
@@ -96,13 +96,12 @@ def _gap(scores: Scores, suite: str, first: str, second: str) -> str:
     paired = difference(scores.measure(first, of, suite), scores.measure(second, of, suite))
     rates, arenas = scores.arenas(suite)
     if len(paired) < 2 and {first, second} <= rates.keys():
-        by, gap = "arena", lead(scores.bootstrap, rates[first], rates[second], arenas)
+        by, gap = "arena", lead(scores.intervals, rates[first], rates[second], arenas)
     else:
-        by, gap = "seed", scores.bootstrap.over_seeds(paired, unit, signed=True)
+        by, gap = "seed", scores.intervals.over_seeds(paired, unit, signed=True)
     if not isinstance(gap, Number) or not gap.interval:
-        return "One seed cannot tell that gap from chance."
-    doubt = ", which could be chance" * (gap.interval[0] <= 0)
-    return f"Paired by {by}, the gap is {in_points(gap)}{doubt}."
+        return f"Only {by}s that differ could tell that gap from chance."
+    return f"Paired by {by}, the gap is {in_points(gap)}{', which could be chance' * (gap.side_of(0) < 1)}."
 
 
 def _other_rules(scores: Scores) -> list[Finding]:

@@ -10,7 +10,6 @@ from episodic_aif.evaluation.colours import GREY, agent_colours
 from episodic_aif.evaluation.report.content import BySeed, Cell, Picture, Table
 from episodic_aif.evaluation.report.scores import Scores, file_name
 from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds, seeds_note
-from episodic_aif.evaluation.statistics import interquartile_mean
 
 PER_STEPS = 100_000
 POINTS_IN_A_ROW = 3
@@ -49,10 +48,7 @@ def learning_section(scores: Scores) -> list[Picture | Table]:
             name = f"learning_curves_{file_name(head, everyone)}" if shown else "learning_curves"
             shown.append(set(agents))
             own = {agent: _aligned(curves[agent]) for agent in agents}
-            ends = [
-                interquartile_mean([[*curve.values()][-1] for curve in each.values()])
-                for each in own.values()
-            ]
+            ends = [np.mean([[*curve.values()][-1] for curve in each.values()]) for each in own.values()]
             level = (
                 float(f"{0.75 * max(ends):.2g}") if scores.settings.level is None else scores.settings.level
             )
@@ -82,7 +78,7 @@ def _figure(name: str, scores: Scores, curves: Curves, level: float) -> Picture:
         steps = list(next(iter(by_seed.values())))
         rewards = np.array([[curve[at] for at in steps] for curve in by_seed.values()])
         if len(curves) > MOST_BANDS:
-            rewards = interquartile_mean(rewards)[None]
+            rewards = rewards.mean(0)[None]
         plot_seeds(axes, np.array(steps), rewards, colours[agent], agent)
     axes.axhline(level, color=GREY, linestyle=":", label=f"{level:,.7g}")
     axes.set(xlabel="training steps", ylabel=f"reward per {PER_STEPS:,} steps")
@@ -104,7 +100,7 @@ def _figure(name: str, scores: Scores, curves: Curves, level: float) -> Picture:
             "without learning from them."
         )
     if (seeds := max(map(len, curves.values()))) > 1:
-        caption += seeds_note(seeds) if len(curves) <= MOST_BANDS else " Lines are interquartile means."
+        caption += seeds_note(seeds) if len(curves) <= MOST_BANDS else " Lines are means."
     return Picture(
         name,
         f"Learning curves: {', '.join(list(curves)[:4])}{', ...' * (len(curves) > 4)}",
@@ -114,7 +110,7 @@ def _figure(name: str, scores: Scores, curves: Curves, level: float) -> Picture:
 
 
 def _table(name: str, scores: Scores, head: str, curves: Curves, level: float) -> Table:
-    over_seeds = scores.bootstrap.over_seeds
+    over_seeds = scores.intervals.over_seeds
     points = sorted({steps for by_seed in curves.values() for curve in by_seed.values() for steps in curve})
     span = max(scores.train_steps(head).values()) or points[-1]
     marks = sorted({points[np.abs(np.subtract(points, share * span)).argmin()] for share in MARKS})

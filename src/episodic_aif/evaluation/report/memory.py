@@ -1,5 +1,6 @@
 """The memory battery's measures, from the table of visits. docs/memory-battery.md defines each."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby
@@ -9,7 +10,6 @@ from episodic_aif.arena.tasks.memory import CONTROL
 from episodic_aif.evaluation.episodes import VISIT_COLUMNS
 from episodic_aif.evaluation.report.content import Cell, Finding, Number, Table, Unit
 from episodic_aif.evaluation.report.scores import Row, Scores, file_name
-from episodic_aif.evaluation.statistics import ratio_interval
 
 QUICK_STEPS = 150
 
@@ -150,13 +150,9 @@ def memory_table(scores: Scores, suite: str) -> Table | None:
         "Against the control": "For steps a ratio, and otherwise a difference; over the visits that were "
         "measured in both.",
     }
-    note = (
-        "Intervals resample whole tasks, with all of a task's visits and seeds. Where all of a few tasks end "
-        "alike, an interval has no width, and says nothing."
-    )
     header = ["Test", "Measure", "Agent", *meanings]
     name = f"memory_{file_name(suite, scores.suites)}"
-    return Table(name, "The memory battery", note, header, rows, meanings) if rows else None
+    return Table(name, "The memory battery", "", header, rows, meanings) if rows else None
 
 
 def between_agents(scores: Scores, suite: str) -> Table | None:
@@ -172,7 +168,7 @@ def between_agents(scores: Scores, suite: str) -> Table | None:
     }
     header = ["Test", "Measure", "Agent", "Against", *meanings]
     name = f"memory_differences_{file_name(suite, scores.suites)}"
-    note = "Each pair played the same tasks. Intervals resample whole tasks."
+    note = "Each pair played the same tasks."
     return Table(name, "The memory battery, between agents", note, header, rows, meanings) if rows else None
 
 
@@ -199,9 +195,5 @@ def _contrast(measure: Measure, own: Values, control: Values, scores: Scores) ->
 
 
 def _ratio(above: Values, below: Values, unit: Unit, scores: Scores, signed: bool) -> Cell:
-    """Of two sums over the keys of `above`. Blank with no task, and without an interval with one."""
-    if not above:
-        return ""
-    tasks = [task for task, _, _ in above]
-    estimate = ratio_interval(list(above.values()), [below[key] for key in above], tasks, *scores.bootstrap)
-    return Number(estimate.value, unit, estimate[1:] if len(set(tasks)) > 1 else None, signed)
+    terms = [(*key[:2], value, below[key]) for key, value in above.items()]
+    return scores.intervals.pooled(terms, unit, signed=signed, least=-math.inf if signed else 0)

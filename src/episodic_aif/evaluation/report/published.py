@@ -8,16 +8,16 @@ import numpy as np
 from episodic_aif.evaluation.published_results import read_published
 from episodic_aif.evaluation.report.arena_tables import (
     CATEGORY,
-    Rates,
     groups,
     lead,
     lead_columns,
-    method,
     rate,
     wholes,
 )
 from episodic_aif.evaluation.report.content import Cell, Finding, Number, Supplement, Table, in_points
-from episodic_aif.evaluation.report.scores import Scores, file_name
+from episodic_aif.evaluation.report.scores import Rates, Scores, file_name
+
+PAIRING = "A published agent has one run, so a lead over it has an interval over tasks, and not seeds."
 
 
 def comparisons(scores: Scores) -> dict[str, Supplement]:
@@ -27,11 +27,14 @@ def comparisons(scores: Scores) -> dict[str, Supplement]:
 
 
 def _beside_published(scores: Scores, suite: str) -> Supplement:
-    settings, bootstrap = scores.suites[suite], scores.bootstrap
+    settings, intervals = scores.suites[suite], scores.intervals
     ours, categories = scores.arenas(suite)
     found = read_published(settings, categories)
     labels = {name: f"{label} ({name})" for name, label in settings.published_labels.items()}
-    others = {labels.get(name, name): each for name, each in found.rates.items()}
+    others = {
+        labels.get(name, name): {arena: {0: passed} for arena, passed in each.items()}
+        for name, each in found.rates.items()
+    }
     known = {arena for each in others.values() for arena in each}
     shared = {arena: category for arena, category in categories.items() if arena in known}
     credit = settings.published_source or Path(str(settings.published)).name
@@ -43,18 +46,18 @@ def _beside_published(scores: Scores, suite: str) -> Supplement:
     headings = [f"{settings.published_labels.get(name, name)} (published)" for name in found.rates]
 
     rates = [
-        [group, Number(len(arenas), "count"), *(rate(bootstrap, each, arenas) for each in ours.values())]
+        [group, Number(len(arenas), "count"), *(rate(intervals, each, arenas) for each in ours.values())]
         + [_published_rate(each, arenas) for each in others.values()]
         for group, arenas in grouped
     ]
     pairs = [
         [agent, other, *_agreement(own, theirs, shared)]
-        + [lead(bootstrap, own, theirs, arenas) for arenas in sides.values()]
+        + [lead(intervals, own, theirs, arenas) for arenas in sides.values()]
         for agent, own in ours.items()
         for other, theirs in others.items()
     ]
     leads = [
-        [group, *(lead(bootstrap, ours[first], theirs, arenas) for theirs in others.values())]
+        [group, *(lead(intervals, ours[first], theirs, arenas) for theirs in others.values())]
         for group, arenas in grouped
     ]
     pair_columns = {
@@ -66,7 +69,7 @@ def _beside_published(scores: Scores, suite: str) -> Supplement:
         Table(
             f"published_rates_{name}",
             "Passed, beside published agents",
-            " ".join([method(scores, suite, shared), source, *remarks]),
+            " ".join([PAIRING, source, *remarks]),
             ["Category", "Arenas", *ours, *headings],
             rates,
             {"Category": CATEGORY, "Arenas": "How many of them have a published result. Pass rates follow."},
@@ -101,7 +104,7 @@ def _findings(
     if not (both := [arena for arena in others[rival] if arena in ours[best]]):
         return []
     own, theirs = (Number(_mean(rates, both), "share") for rates in (ours[best], others[rival]))
-    ahead = lead(scores.bootstrap, ours[best], others[rival], both)
+    ahead = lead(scores.intervals, ours[best], others[rival], both)
     return [
         (
             f"On the suite {suite}, {best} passed {own} where {rival} passed {theirs}.",
@@ -112,7 +115,7 @@ def _findings(
 
 
 def _mean(rates: Rates, arenas: Collection[str]) -> float:
-    return np.mean([rates[arena] for arena in arenas]).item()
+    return np.mean([np.mean([*rates[arena].values()]) for arena in arenas]).item()
 
 
 def _published_rate(rates: Rates, arenas: Collection[str]) -> Cell:
@@ -124,6 +127,8 @@ def _published_rate(rates: Rates, arenas: Collection[str]) -> Cell:
 
 
 def _agreement(own: Rates, theirs: Rates, arenas: Collection[str]) -> list[Cell]:
-    both = [(own[arena], theirs[arena]) for arena in arenas if arena in own and arena in theirs]
+    both = [
+        (_mean(own, [arena]), _mean(theirs, [arena])) for arena in arenas if arena in own and arena in theirs
+    ]
     same = [p * q + (1 - p) * (1 - q) for p, q in both]
     return [Number(len(both), "count"), Number(np.mean(same).item(), "share") if both else ""]

@@ -38,7 +38,7 @@ def save(folder: Path, scores: Scores, supplements: Mapping[str, Supplement]) ->
     )
     storage.save_json(folder / NAME, KIND, record.model_dump(mode="json"))
     if verdicts := {key: claim for each in supplements.values() for key, claim in each.verdicts.items()}:
-        content = scores.bootstrap._asdict() | {"claims": verdicts}
+        content = scores.intervals._asdict() | {"claims": verdicts}
         storage.save_json(folder / "claims.json", "set of verdicts", content)
 
 

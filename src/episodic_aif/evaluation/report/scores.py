@@ -12,14 +12,14 @@ import numpy as np
 from episodic_aif import storage
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.evaluation.episodes import COLUMNS, VISIT_COLUMNS, Episodes
-from episodic_aif.evaluation.report.content import Bootstrap, BySeed
+from episodic_aif.evaluation.report.content import BySeed, Intervals
 from episodic_aif.evaluation.report.formats import csv_text
 from episodic_aif.evaluation.report.origin import Origin
 from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings, folder_name
-from episodic_aif.evaluation.statistics import interquartile_mean
 from episodic_aif.settings import Settings
 
 Row = Mapping[str, Any]
+Rates = dict[str, BySeed]  # the share of trials that an agent passed, by arena
 
 TOTALS = ("steps", "reward", *COLOURS, "episodes", "pass_rate", "imagined_steps")
 SCORE_COLUMNS = ("agent", "suite", "seed", "train_steps", *TOTALS)
@@ -102,8 +102,8 @@ class Scores:
         return sorted({row["seed"] for row in self.rows})
 
     @property
-    def bootstrap(self) -> Bootstrap:
-        return Bootstrap(self.settings.resamples, self.settings.confidence)
+    def intervals(self) -> Intervals:
+        return Intervals(self.settings.confidence)
 
     def agents(self, suite: str = "random") -> list[str]:
         return [agent for agent in self.entries if self.runs(agent, suite)]
@@ -144,20 +144,18 @@ class Scores:
         chosen = self.settings.controls.get(agent, like if like in among and like != agent else among[0])
         return chosen if chosen in among and chosen != agent else None
 
-    def arenas(self, suite: str) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
-        """Each agent's pass rate in each arena, over its trials and seeds; and each arena's category."""
-        outcomes: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    def arenas(self, suite: str) -> tuple[dict[str, Rates], dict[str, str]]:
+        """Each agent's pass rates, and each arena's category."""
+        outcomes: dict[tuple[str, str, int], list[int]] = defaultdict(list)
         categories = {}
-        for agent, played, _, arena, _, passed, *_, category in self.episodes:
+        for agent, played, seed, arena, _, passed, *_, category in self.episodes:
             if played == suite and passed is not None:
-                outcomes[agent][arena].append(passed)
+                outcomes[agent, arena, seed].append(passed)
                 categories[arena] = category
-        rates = {
-            agent: {arena: sum(each) / len(each) for arena, each in outcomes[agent].items()}
-            for agent in self.entries
-            if agent in outcomes
-        }
-        return rates, categories
+        rates: dict[str, Rates] = {agent: {} for agent in self.entries}
+        for (agent, arena, seed), trials in outcomes.items():
+            rates[agent].setdefault(arena, {})[seed] = sum(trials) / len(trials)
+        return {agent: own for agent, own in rates.items() if own}, categories
 
     def running_reward(self, agent: str, suite: str = "random") -> tuple[np.ndarray, np.ndarray]:
         """Steps [T] and cumulative reward [seeds, T], from zero."""
@@ -188,7 +186,7 @@ class Scores:
         suite = "random" if "random" in played else played[0]
         curves = {agent: self.running_reward(agent, suite) for agent in self.agents(suite)}
         steps = next(iter(curves.values()))[0]
-        columns = [np.interp(steps, own, interquartile_mean(rewards)) for own, rewards in curves.values()]
+        columns = [np.interp(steps, own, rewards.mean(0)) for own, rewards in curves.values()]
         return csv_text([["steps", *curves], *zip(steps.tolist(), *columns, strict=True)], decimals=4)
 
 

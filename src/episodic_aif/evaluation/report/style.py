@@ -12,8 +12,6 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
-from episodic_aif.evaluation.statistics import interquartile_mean
-
 WIDTH = 9.0  # inches
 DPI = 150
 
@@ -52,16 +50,16 @@ def files_of(figure: Figure, *vectors: Literal["svg", "pdf"]) -> dict[str, bytes
 
 
 def plot_seeds(axes: Axes, x: np.ndarray, y: np.ndarray, colour: str, label: str, line: str = "-") -> None:
-    """The interquartile mean of y [seeds, T], in a band from the lowest seed to the highest."""
+    """The mean of y [seeds, T], in a band from the lowest seed to the highest."""
     if len(y) > 1:
         axes.fill_between(x, y.min(0), y.max(0), color=colour, alpha=0.15, linewidth=0)
     marker = "o" if len(x) <= 12 else ""
-    axes.plot(x, interquartile_mean(y), line, color=colour, label=label, marker=marker, markersize=3.5)
+    axes.plot(x, y.mean(0), line, color=colour, label=label, marker=marker, markersize=3.5)
 
 
 def seeds_note(seeds: int) -> str:
     """What the lines of `plot_seeds` are, as a sentence to follow a caption. One seed needs none."""
-    return " Lines are interquartile means, and bands run from the worst seed to the best." * (seeds > 1)
+    return " Lines are means, and bands run from the worst seed to the best." * (seeds > 1)
 
 
 def show_frames(

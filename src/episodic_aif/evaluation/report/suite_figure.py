@@ -5,7 +5,6 @@ from episodic_aif.evaluation.report.content import Picture, middle
 from episodic_aif.evaluation.report.scores import Scores, file_name
 from episodic_aif.evaluation.report.style import files_of, new_figure
 from episodic_aif.evaluation.report.suite_tables import headline
-from episodic_aif.evaluation.statistics import interquartile_mean
 
 
 def suite_figure(scores: Scores, suite: str) -> Picture | None:
@@ -18,7 +17,7 @@ def suite_figure(scores: Scores, suite: str) -> Picture | None:
     for row, agent in enumerate(agents):
         by_seed = scores.measure(agent, of, suite)
         values = list(by_seed.values())
-        axes.barh(row, interquartile_mean(values), color=colours[agent], height=0.7)
+        axes.barh(row, sum(values) / len(values), color=colours[agent], height=0.7)
         if len(values) > 1:
             axes.scatter(values, [row] * len(values), 12, "white", edgecolors="k", lw=0.6, clip_on=False)
         label, end = str(middle(by_seed, unit)), (max(0, *values), row)
@@ -31,9 +30,7 @@ def suite_figure(scores: Scores, suite: str) -> Picture | None:
     if unit == "share":
         axes.set_xlim(0, 1)
     several = any(len(scores.runs(agent, suite)) > 1 for agent in agents)
-    caption = (
-        "Bars and numbers are interquartile means, and dots are seeds." if several else "One seed of each."
-    )
+    caption = "Bars and numbers are means, and dots are seeds." if several else "One seed of each."
     return Picture(
         f"scores_{file_name(suite, scores.suites)}",
         f"{name.capitalize()}, by agent",

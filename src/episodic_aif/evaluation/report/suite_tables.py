@@ -42,7 +42,7 @@ def overview(scores: Scores) -> Table:
             agent,
             middle(scores.train_steps(agent), "count"),
             *(
-                scores.bootstrap.over_seeds(scores.measure(agent, of, suite), unit)
+                scores.intervals.over_seeds(scores.measure(agent, of, suite), unit)
                 for suite, (_, of, unit) in measures.items()
             ),
         ]
@@ -58,7 +58,7 @@ def overview(scores: Scores) -> Table:
 
 
 def totals(scores: Scores, suite: str) -> Table:
-    settings, over_seeds = scores.suites[suite], scores.bootstrap.over_seeds
+    settings, over_seeds = scores.suites[suite], scores.intervals.over_seeds
     preferred = [colour for colour, weight in (settings.prefer or {}).items() if weight > 0]
     plain = settings.model_copy(update={"shift": 0})
     unshifted = next(
@@ -126,8 +126,8 @@ def differences(scores: Scores, suite: str) -> Table | None:
         if control := scores.control(agent, agents):
             own, theirs = (scores.measure(each, of, suite) for each in (agent, control))
             times = ratio(own, theirs) if min(theirs.values()) > 0 else {}
-            lead = scores.bootstrap.over_seeds(difference(own, theirs), unit, signed=True)
-            rows.append([agent, control, lead, scores.bootstrap.over_seeds(times, "number")])
+            lead = scores.intervals.over_seeds(difference(own, theirs), unit, signed=True)
+            rows.append([agent, control, lead, scores.intervals.over_seeds(times, "number")])
     note = "Each is worked out within a seed, in which both agents meet the same arenas."
     points = ", in percentage points" * (unit == "share")
     meanings = {

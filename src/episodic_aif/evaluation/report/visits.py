@@ -51,10 +51,8 @@ def visit_curves(scores: Scores, suite: str) -> Curves:
 def _mean(by_arena: Sequence[Sequence[int]], scores: Scores) -> Number:
     """An arena's episodes are alike, so the arenas are the sample wherever there are several."""
     sample = np.array([np.mean(own) for own in by_arena] if len(by_arena) > 1 else by_arena[0], float)
-    if len(sample) == 1:
-        return Number(sample.item(), "count")
     mean, low, high = mean_interval(sample, scores.settings.confidence)
-    return Number(mean, "count", (max(low, 0.0), high))
+    return Number(mean, "count", None if low is None or high is None else (max(low, 0.0), high))
 
 
 def _figure(name: str, curves: Curves, colours: Mapping[str, str]) -> Picture:

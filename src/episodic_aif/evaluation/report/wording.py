@@ -24,7 +24,6 @@ _TERMS = {
     "suite": "Some arenas, and how long to play them.",
     "episode": "One attempt at an arena, from start to end. In a suite with pass marks, it is also a trial.",
     "seed": "A number that fixes all that is left to chance. Each seed is a run of its own.",
-    "interquartile mean": "The mean without the lowest and highest quarters: of five, the middle three.",
     "rules": "Which Animal-AI player the arena follows in its physics, rewards and look: the current one, "
     "or that of 2020 or 2019.",
     "decision": "A choice of action. An agent may hold one for several steps.",

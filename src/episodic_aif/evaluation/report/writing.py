@@ -75,7 +75,7 @@ def report_files(
             files |= {f"figures/{item.name}.{suffix}": content for suffix, content in item.files.items()}
     context = {
         "seeds": scores.seeds,
-        "bootstrap": scores.bootstrap,
+        "intervals": scores.intervals,
         "sections": sections,
         "judged": [each for each in supplements.values() if each.claims],
         "findings": findings(scores, supplements),
@@ -151,9 +151,7 @@ def metrics_of(scores: Scores, supplements: Mapping[str, Supplement]) -> dict[st
             "random_reward", "reward", suite == "random"
         )
         values = {agent: scores.measure(agent, of, suite) for agent in scores.agents(suite)}
-        metrics[key] = {
-            agent: interval_of(own, scores.bootstrap.estimate(own)) for agent, own in values.items()
-        }
+        metrics[key] = {agent: interval_of(scores.intervals.estimate(own)) for agent, own in values.items()}
     return metrics | {key: group for each in supplements.values() for key, group in each.metrics.items()}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.report.scores import Scores
-from episodic_aif.evaluation.statistics import bootstrap_interval
+from episodic_aif.evaluation.statistics import mean_interval
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.params import load_params
@@ -42,10 +42,10 @@ def compare(project: Path, file: Path, workers: Workers) -> dict[str, Any]:
     arms = [(replace(tuned, name=f"{name}-tuned"), touched | {"evaluate"}), (plain, set[str]())]
     folders = workers.map(_score, [(*arm, seed, tracker) for arm in arms for seed in default.seeds], project)
 
-    def estimates(measure: str) -> dict[str, dict[str, float]]:
+    def estimates(measure: str) -> dict[str, dict[str, float | None]]:
         with_, without = np.reshape([objective.totals_in(folder)[measure] for folder in folders], (2, -1))
         return {
-            arm: bootstrap_interval(values, default.report.resamples, default.report.confidence)._asdict()
+            arm: mean_interval(values, default.report.confidence)._asdict()
             for arm, values in {"default": without, "tuned": with_, "difference": with_ - without}.items()
         }
 

@@ -48,7 +48,7 @@ class Final:
     def winner(self) -> Arm:
         """The best finalist whose lead is sure. Any that finishes beats defaults that cannot."""
         finished = [arm for arm in self.finalists if not arm.error]
-        ahead = [arm for arm in finished if self.defaults.error or (arm.lead and arm.lead.low > 0)]
+        ahead = [arm for arm in finished if self.defaults.error or (arm.lead and arm.lead.above(0))]
         return max(ahead, key=lambda arm: fmean(arm.values), default=self.defaults)
 
 

@@ -54,7 +54,7 @@ def supplement(
     `load_run` is asked for one seed at a time, so that memory does not grow with their number.
     """
     first, *others = scores.seeds
-    bootstrap, measures = scores.bootstrap, {}
+    intervals, measures = scores.intervals, {}
     with report_style():
         charts = (score_figures.reward_curves, score_figures.counts_by_colour, score_figures.map_table)
         sections: dict[str, list] = {"Behaviour": [chart(scores) for chart in charts]}
@@ -75,20 +75,18 @@ def supplement(
                 training_figures.memory_gaps(seeds),
                 frame_figures.tem_rollouts(run),
                 frame_figures.imagined_objects(views, run.held_out.rules),
-                tables.gain_table(measures, bootstrap),
+                tables.gain_table(measures, intervals),
             ]
             sections["The fitted G"] = [training_figures.fitted_g(seeds), tables.fit_table(measures)]
-    claims = judge_claims(scores, measures, bootstrap)
+    claims = judge_claims(scores, measures, intervals)
     effects = {
-        claim.key: {
-            part.key: interval_of(part.by_seed, part.estimate) for part in claim.parts if part.by_seed
-        }
+        claim.key: {part.key: interval_of(part.estimate) for part in claim.parts if part.by_seed}
         for claim in claims
     }
     return Supplement(
         [agent for agent in AGENTS if agent in scores.entries],
         present(sections),
-        [tables.judged(claim, bootstrap) for claim in claims],
+        [tables.judged(claim, intervals) for claim in claims],
         [_scope(scores, bool(load_run)), RULE],
         {key: parts for key, parts in effects.items() if parts},
         {claim.key: claim.as_json() for claim in claims},

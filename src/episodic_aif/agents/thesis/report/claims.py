@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from episodic_aif.agents.thesis.report.measures import DRAWS, ROLLOUT_STEPS, Measures, gap_correlation
 from episodic_aif.agents.thesis.report.verdicts import Claim, Part, Side
-from episodic_aif.evaluation.report.content import Bootstrap, BySeed, Unit, difference, ratio
+from episodic_aif.evaluation.report.content import BySeed, Intervals, Unit, difference, ratio
 from episodic_aif.evaluation.report.scores import (
     Row,
     Scores,
@@ -20,13 +20,13 @@ SELDOM = 0.1
 
 
 class _Judge:
-    def __init__(self, scores: Scores, measures: Mapping[int, Measures], bootstrap: Bootstrap) -> None:
-        self.scores, self.measures, self.bootstrap = scores, measures, bootstrap
+    def __init__(self, scores: Scores, measures: Mapping[int, Measures], intervals: Intervals) -> None:
+        self.scores, self.measures, self.intervals = scores, measures, intervals
 
     def part(
         self, key: str, statement: str, effect: str, unit: Unit, values: BySeed, side: Side, bound: float = 0
     ) -> Part:
-        return Part(key, statement, effect, unit, side, bound, values, self.bootstrap.estimate(values))
+        return Part(key, statement, effect, unit, side, bound, values, self.intervals.estimate(values))
 
     def each(self, of: Callable[[Measures], float | None]) -> BySeed:
         return {seed: value for seed, each in self.measures.items() if (value := of(each)) is not None}
@@ -148,8 +148,8 @@ class _Judge:
         )
 
 
-def judge_claims(scores: Scores, measures: Mapping[int, Measures], bootstrap: Bootstrap) -> list[Claim]:
-    judge = _Judge(scores, measures, bootstrap)
+def judge_claims(scores: Scores, measures: Mapping[int, Measures], intervals: Intervals) -> list[Claim]:
+    judge = _Judge(scores, measures, intervals)
 
     def ran(*agents: str) -> bool:
         return all(agent in scores.entries for agent in agents)

@@ -10,7 +10,6 @@ from episodic_aif.evaluation.colours import agent_colours
 from episodic_aif.evaluation.report.content import Picture
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds, seeds_note
-from episodic_aif.evaluation.statistics import interquartile_mean
 
 
 def _players(scores: Scores) -> dict[str, str]:
@@ -57,7 +56,7 @@ def counts_by_colour(scores: Scores) -> Picture | None:
         most = 1
         for row, (agent, colour) in enumerate(colours.items()):
             counts = [run[sphere] for run in scores.runs(agent).values()]
-            middle, most = interquartile_mean(counts), max(most, *counts)
+            middle, most = np.mean(counts), max(most, *counts)
             axes.barh(row, middle, color=colour, height=0.7)
             if len(counts) > 1:
                 axes.scatter(counts, [row] * len(counts), 12, "white", edgecolors="k", lw=0.6, clip_on=False)
@@ -68,7 +67,7 @@ def counts_by_colour(scores: Scores) -> Picture | None:
         axes.tick_params(axis="y", length=0, pad=6)
     panels[0].set_yticks(range(len(colours)), list(colours))
     panels[0].invert_yaxis()
-    seeds = " Bars and numbers are interquartile means, and dots are seeds." * (len(scores.seeds) > 1)
+    seeds = " Bars and numbers are means, and dots are seeds." * (len(scores.seeds) > 1)
     caption = (
         f"On the random suite. Each panel has its own scale.{seeds} Read reds against the other two: an "
         "agent that roams more meets more of all three."
@@ -81,7 +80,7 @@ def map_table(scores: Scores) -> Picture | None:
     if not by_agent or scores.suites["maps"].arenas != "maps":
         return None
     agents, maps = list(by_agent), list(categories)
-    rates = np.array([[own[key] for key in maps] for own in by_agent.values()])
+    rates = np.array([[np.mean([*own[key].values()]) for key in maps] for own in by_agent.values()])
     tasks, _, variants = zip(*(key.partition("/") for key in maps), strict=True)
 
     figure = new_figure(0.9 + 0.32 * len(agents))

@@ -2,40 +2,43 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from episodic_aif.agents.thesis.report.measures import ROLLOUT_STEPS, Measures
 from episodic_aif.agents.thesis.report.training_figures import G_TERMS, MODEL_COLOURS, logged
 from episodic_aif.agents.thesis.report.verdicts import LEAST_SEEDS, Claim, Part
-from episodic_aif.evaluation.report.content import Bootstrap, Cell, Judged, Table, middle
-from episodic_aif.evaluation.statistics import interquartile_mean
+from episodic_aif.evaluation.report.content import Cell, Intervals, Judged, Table, middle
 
 UNDEFINED = "n/a"
 
 
-def part_row(part: Part, bootstrap: Bootstrap) -> dict[str, str]:
+def part_row(part: Part, intervals: Intervals) -> dict[str, str]:
     seeds = len(part.by_seed)
     bound = f"{part.bound:.0%}" if part.unit == "share" else f"{part.bound:g}"
     if part.verdict != "undecided":
         reason = ""
     elif not seeds:
         reason = "undefined in this run"
+    elif seeds >= LEAST_SEEDS and part.estimate and part.estimate.low is None:
+        reason = "no interval, as all seeds are equal"
     else:
         reason = f"{seeds} of {LEAST_SEEDS} seeds" if seeds < LEAST_SEEDS else f"interval spans {bound}"
     return {
         "statement": part.statement,
         "effect": part.effect,
         "needs": f"{part.side} {bound}",
-        "measured": str(bootstrap.over_seeds(part.by_seed, part.unit) or UNDEFINED),
+        "measured": str(intervals.over_seeds(part.by_seed, part.unit) or UNDEFINED),
         "verdict": part.verdict,
         "reason": reason,  # why it is undecided
     }
 
 
-def judged(claim: Claim, bootstrap: Bootstrap) -> Judged:
-    parts = [part_row(part, bootstrap) for part in claim.parts]
+def judged(claim: Claim, intervals: Intervals) -> Judged:
+    parts = [part_row(part, intervals) for part in claim.parts]
     return Judged(claim.key, claim.statement, claim.method, claim.verdict, parts)
 
 
-def gain_table(measures: Mapping[int, Measures], bootstrap: Bootstrap) -> Table | None:
+def gain_table(measures: Mapping[int, Measures], intervals: Intervals) -> Table | None:
     defined = {seed: each for seed, each in measures.items() if each.gain_rates}
     if not defined:
         return None
@@ -53,7 +56,7 @@ def gain_table(measures: Mapping[int, Measures], bootstrap: Bootstrap) -> Table 
         "those that show none."
     )
     rows: list[list[Cell]] = [
-        [label, bootstrap.over_seeds(rate, "share")]
+        [label, intervals.over_seeds(rate, "share")]
         for label, rate in zip(labels.values(), rates, strict=True)
     ]
     meanings = {
@@ -71,7 +74,7 @@ def fit_table(measures: Mapping[int, Measures]) -> Table | None:
             for term in G_TERMS
         ]
         if all(values.size for pair in errors for values in pair):
-            final = [[interquartile_mean(values[:, -1]) for values in pair] for pair in errors]
+            final = [[np.mean(values[:, -1]) for values in pair] for pair in errors]
             rows.append([model, *(f"{rmse:.3g} (R² {r2:z.2f})" for rmse, r2 in final)])
     note = (
         "Root mean square error in nats against the exact G, on fresh samples after the last fit. R² is the "

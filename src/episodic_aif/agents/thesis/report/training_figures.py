@@ -9,7 +9,6 @@ from episodic_aif.agents.thesis.report.measures import Measures
 from episodic_aif.evaluation.colours import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from episodic_aif.evaluation.report.content import Picture
 from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds, seeds_note
-from episodic_aif.evaluation.statistics import interquartile_mean
 from episodic_aif.memory.replay import FREE_ENERGIES
 
 MODEL_COLOURS = {"online": ORANGE, "PRB": BLUE, "TEM": RED}
@@ -38,7 +37,7 @@ def spheres_by_priority(measures: Sequence[Measures], rarity_exponent: float) ->
     shares = np.array([each.sphere_shares for each in measures if each.sphere_shares is not None])
     if not len(shares):
         return None
-    whole = interquartile_mean([each.buffer_share for each in measures if each.buffer_share is not None])
+    whole = np.mean([each.buffer_share for each in measures if each.buffer_share is not None])
     figure = new_figure(2.9)
     axes, tenths = figure.subplots(), np.arange(1, 11)
     for row, (colour, line) in enumerate([(GREEN, "-."), (BLACK, "-"), (PURPLE, ":")]):

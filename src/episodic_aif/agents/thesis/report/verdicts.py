@@ -34,12 +34,12 @@ class Part:
 
     @property
     def verdict(self) -> Verdict:
-        """The statement is strict, so an interval that is all on the bound fails it."""
         if self.estimate is None or len(self.by_seed) < LEAST_SEEDS:
             return "undecided"
-        sign = 1 if self.side == "above" else -1
-        margins = [sign * (end - self.bound) for end in (self.estimate.low, self.estimate.high)]
-        return "holds" if min(margins) > 0 else "fails" if max(margins) <= 0 else "undecided"
+        above, below = self.estimate.above(self.bound), self.estimate.below(self.bound)
+        if not (above or below):
+            return "undecided"
+        return "holds" if above == (self.side == "above") else "fails"
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Claim:
                 "statement": part.statement,
                 "effect": part.effect,
                 "holds_if": {part.side: part.bound},
-                **interval_of(part.by_seed, part.estimate),
+                **interval_of(part.estimate),
                 "by_seed": part.by_seed,
                 "verdict": part.verdict,
             }
