@@ -3,12 +3,12 @@ import yaml
 from ruamel.yaml import YAML
 
 from episodic_aif import UserError
+from episodic_aif.stages.digests import paths_read
 from episodic_aif.stages.params import DEFAULT_AGENTS, Params, load_params, render_params
 from episodic_aif.stages.pipeline_file import bring_up_to_date, pipeline, render_pipeline
 from episodic_aif.stages.plan import plans
 from episodic_aif.stages.presets import PRESETS, preset, preset_files
 from episodic_aif.stages.project import init_project
-from episodic_aif.stages.sources import paths_read
 
 EXAMPLE = {"like": "mine.py:make", "train": "mine.py:train"}
 

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from episodic_aif import UserError
-from episodic_aif.stages import reading
+from episodic_aif.stages import declared_inputs
 from episodic_aif.stages.tracking import Run
 from episodic_aif.training.learner import Learner
 
@@ -85,7 +85,7 @@ def test_a_checkpoint_from_other_settings_is_not_resumed(interrupted, updates):
 def test_a_checkpoint_from_other_code_is_not_resumed(new_project, updates, monkeypatch):
     project = new_project().run("collect")
     interrupt(project, "pretrain_prb", 30)
-    monkeypatch.setattr(reading, "code_digest", lambda functions: "other code")
+    monkeypatch.setattr(declared_inputs, "code_digest", lambda functions: "other code")
     updates.clear()
     project.run("pretrain_prb")
     assert updates[0] == 1

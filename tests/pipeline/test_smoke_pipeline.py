@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from episodic_aif.stages.catalogue import STAGES
+from episodic_aif.stages.digests import PACKAGE
 from episodic_aif.stages.params import DEFAULT_AGENTS as AGENTS
-from episodic_aif.stages.sources import PACKAGE
 
 ACTIVATED = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 IDENTITY = ["-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]

@@ -13,7 +13,7 @@ from distributed import Client
 
 from episodic_aif import UserError
 from episodic_aif.evaluation.episodes import Episodes
-from episodic_aif.stages.sources import PACKAGE
+from episodic_aif.stages.digests import PACKAGE
 from episodic_aif.stages.tuning.study import tune
 from episodic_aif.stages.workers import Workers
 

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from episodic_aif import storage
 from episodic_aif.agents.store import BASELINES
 from episodic_aif.errors import UserError
-from episodic_aif.stages import reading, reads
+from episodic_aif.stages import declared_inputs, observed_inputs
 from episodic_aif.stages.catalogue import STAGES, TRAIN_OWN, TRAINING
+from episodic_aif.stages.digests import digest_of, package_digest, paths_read
 from episodic_aif.stages.experiment import Entrant, entrants
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import Params, flatten
-from episodic_aif.stages.sources import digest_of, package_digest, paths_read
 
 if TYPE_CHECKING:
     from episodic_aif.stages.tracking import Tracker
@@ -56,7 +56,7 @@ class Job:
     @cached_property
     def code(self) -> tuple[str, ...]:
         """The names of the user's code that it may run."""
-        return tuple(reading.named_code(self.stage, self.agent).values()) if self.agent else ()
+        return tuple(declared_inputs.named_code(self.stage, self.agent).values()) if self.agent else ()
 
     @cached_property
     def content(self) -> dict[str, Any]:
@@ -66,7 +66,7 @@ class Job:
     @cached_property
     def description(self) -> dict[str, Any]:
         """All that it is known to read, besides the outputs of other jobs."""
-        ours = [reading.our_code(self.stage, self.agent, self.params, self.project)]
+        ours = [declared_inputs.our_code(self.stage, self.agent, self.params, self.project)]
         if self.code:
             ours.append(package_digest())
         return {"seed": [self.seed, self.agent_seed], "our code": ours, **self.content}
@@ -80,9 +80,9 @@ class Job:
         """What can be known beforehand. For a user's code, `read` holds the rest."""
         return digest_of([self.stage, self.purpose, self.description], self.earlier)
 
-    def read(self) -> reads.Reads:
+    def read(self) -> observed_inputs.Reads:
         """What the user's code has read so far."""
-        return reads.read_back(self._log)
+        return observed_inputs.read_back(self._log)
 
     @cached_property
     def parts(self) -> dict[str, "Job"]:
@@ -143,7 +143,7 @@ class Job:
         with exclusive(self.folder / "lock"):  # a second copy of the job waits, then finds it finished
             if not self.finished():
                 self._do(work)
-        reads.pass_on(self.read())
+        observed_inputs.pass_on(self.read())
         return self.out
 
     def attempt(self) -> str:
@@ -165,7 +165,9 @@ class Job:
             print(f"{self.name}: carrying on from its checkpoint", file=sys.stderr)
         with paths_read() as known:
             self._content_now()
-        with reads.recording(self._log if self.code else None, self.project, {*known, *self.earlier}):
+        with observed_inputs.recording(
+            self._log if self.code else None, self.project, {*known, *self.earlier}
+        ):
             work()
         edited = [name for name in self._edited() if not name.endswith("/")]  # others may write to a folder
         if edited or self._content_now() != self.content:
@@ -179,16 +181,16 @@ class Job:
         agent, project = self.agent, self.project
         if not agent:
             return self.settings() | (
-                reading.reporting(self.params, project) if self.stage == "report" else {}
+                declared_inputs.reporting(self.params, project) if self.stage == "report" else {}
             )
         if self.stage in TRAINING:
-            return reading.training(self.stage, agent, project)
+            return declared_inputs.training(self.stage, agent, project)
         if self.suite:
-            return reading.playing(agent, project) | reading.suite(agent, self.suite, project)
+            return declared_inputs.playing(agent, project) | declared_inputs.suite(agent, self.suite, project)
         # The names are written into its outputs. Each suite is kept apart, so a new name replays none.
         names = {"names": [agent.name, agent.like], "change": agent.change, **self.settings()}
-        suites = [[name, reading.suite(agent, name, project)] for name in agent.suites]
-        return names | reading.playing(agent, project) | {"suites": suites}
+        suites = [[name, declared_inputs.suite(agent, name, project)] for name in agent.suites]
+        return names | declared_inputs.playing(agent, project) | {"suites": suites}
 
     @property
     def _log(self) -> Path:
@@ -196,7 +198,9 @@ class Job:
 
     def _edited(self) -> list[str]:
         then = self.read()
-        return [name for name, now in reads.current(then, self.project).items() if now != then[name]]
+        return [
+            name for name, now in observed_inputs.current(then, self.project).items() if now != then[name]
+        ]
 
     def _clear(self, but: Collection[str] = ()) -> None:
         """A user's `train` may have made a folder of its checkpoint, or put files beside it."""

@@ -12,9 +12,9 @@ from typing import Any
 
 from episodic_aif import storage
 from episodic_aif.stages.catalogue import PLAN, STAGES
+from episodic_aif.stages.digests import INSTALLED, PACKAGE
 from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.params import Params
-from episodic_aif.stages.sources import INSTALLED, PACKAGE
 from episodic_aif.yaml_source import read_mapping
 from episodic_aif.yaml_text import yaml_text
 

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from episodic_aif import storage
-from episodic_aif.stages import reads
+from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.catalogue import PLAN, STAGES
+from episodic_aif.stages.digests import digest_of, note_read, paths_read
 from episodic_aif.stages.jobs import Jobs, all_jobs
 from episodic_aif.stages.params import Params, load_params
 from episodic_aif.stages.pipeline_file import bring_up_to_date
-from episodic_aif.stages.sources import digest_of, note_read, paths_read
 from episodic_aif.yaml_source import read_mapping
 
 
@@ -25,10 +25,10 @@ def plans(params: Params, project: Path) -> dict[str, str]:
     """By stage: the text that its file should have."""
     texts = {}
     for stage, jobs in all_jobs(params, project).items():
-        read = reads.current(_last_read(stage, jobs, project), project)
+        read = observed_inputs.current(_last_read(stage, jobs, project), project)
         texts[stage] = _text(jobs, read.items(), project)
         for name in read:
-            note_read(reads.place(name, project))
+            note_read(observed_inputs.place(name, project))
     return texts
 
 

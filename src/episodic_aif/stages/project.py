@@ -12,10 +12,10 @@ from typing import NoReturn
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.git import git
+from episodic_aif.stages.digests import paths_read
 from episodic_aif.stages.params import load_params
 from episodic_aif.stages.pipeline_file import bring_up_to_date, our_stages, pipeline, render_pipeline
 from episodic_aif.stages.plan import plans, write_plans
-from episodic_aif.stages.sources import paths_read
 from episodic_aif.stages.workers import Workers
 from episodic_aif.yaml_source import read_mapping
 

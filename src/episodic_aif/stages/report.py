@@ -13,10 +13,10 @@ from episodic_aif.evaluation.report.paths import gallery
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.report.writing import metrics_of, write_run
 from episodic_aif.evaluation.settings import folder_name
+from episodic_aif.stages.digests import arenas_digest
 from episodic_aif.stages.experiment import entrants
 from episodic_aif.stages.jobs import Job
 from episodic_aif.stages.params import flatten
-from episodic_aif.stages.sources import arenas_digest
 from episodic_aif.stages.tracking import Run
 
 MOST_PLANS = 600  # on the page of paths, shared among the agents and suites

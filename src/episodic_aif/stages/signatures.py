@@ -14,10 +14,10 @@ from typing import Any
 from episodic_aif import storage
 from episodic_aif.agents.own.keywords import MAKE, TRAIN, checked, plain_default, settings_of
 from episodic_aif.errors import UserError
-from episodic_aif.stages import reads
+from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.catalogue import TRAIN_OWN
+from episodic_aif.stages.digests import digest_of, note_read, users_code
 from episodic_aif.stages.locks import exclusive
-from episodic_aif.stages.sources import digest_of, note_read, users_code
 from episodic_aif.user_code import resolve
 
 _ROLES = {TRAIN_OWN: TRAIN, "evaluate": MAKE}
@@ -33,15 +33,15 @@ def divide(
     folder = project / "checkpoints" / "signatures" / key
     log, answer = folder / "read.jsonl", folder / "settings.json"
     with exclusive(folder / "lock"):
-        read = reads.read_back(log)
-        if not answer.exists() or reads.current(read, project) != read:
+        read = observed_inputs.read_back(log)
+        if not answer.exists() or observed_inputs.current(read, project) != read:
             answer.unlink(missing_ok=True)
             log.unlink(missing_ok=True)
-            with reads.recording(log, project), redirect_stdout(sys.stderr):
+            with observed_inputs.recording(log, project), redirect_stdout(sys.stderr):
                 content = _inspect(functions, settings)
             storage.save_json(answer, _KIND, content)
-        for name in reads.read_back(log):
-            note_read(reads.place(name, project))
+        for name in observed_inputs.read_back(log):
+            note_read(observed_inputs.place(name, project))
         content = storage.load_json(answer, _KIND)
     return content["values"], content["names"]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from episodic_aif.errors import UserError
-from episodic_aif.stages.sources import PACKAGE, digest_of
+from episodic_aif.stages.digests import PACKAGE, digest_of
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -14,10 +14,10 @@ from optuna.distributions import BaseDistribution, CategoricalDistribution, Floa
 
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
+from episodic_aif.stages.digests import digest_of
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, train
 from episodic_aif.stages.params import OWN, Params, flatten, is_within
-from episodic_aif.stages.sources import digest_of
 from episodic_aif.stages.tune_settings import Dimension
 from episodic_aif.stages.tuning import objective
 

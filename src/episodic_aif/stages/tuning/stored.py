@@ -8,7 +8,7 @@ from pathlib import Path
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages import reads
+from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.params import Params
 from episodic_aif.stages.tune_settings import TuneSettings
 from episodic_aif.stages.tuning.search import Search, Trial
@@ -24,7 +24,7 @@ def open_study(search: Search) -> tuple[Search, list[Trial]]:
     """The search as its stored study has it, and the trials so far."""
     while _file(search).exists():
         trials = _load(_file(search))
-        if all(reads.current(trial.read, search.project) == trial.read for trial in trials):
+        if all(observed_inputs.current(trial.read, search.project) == trial.read for trial in trials):
             return search, trials
         search = replace(search, edition=search.edition + 1)
     for candidate in (search, _as_first_release(search)):

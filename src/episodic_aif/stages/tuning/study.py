@@ -15,12 +15,12 @@ from typing import Any
 
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
+from episodic_aif.stages.digests import digest_of
 from episodic_aif.stages.experiment import Entrant
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
+from episodic_aif.stages.observed_inputs import Reads
 from episodic_aif.stages.params import load_params
-from episodic_aif.stages.reads import Reads
-from episodic_aif.stages.sources import digest_of
 from episodic_aif.stages.tracking import Run, Tracker
 from episodic_aif.stages.tuning import duration, objective, summary
 from episodic_aif.stages.tuning.final import Arm, Final, final_seeds, judge

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from episodic_aif import UserError
-from episodic_aif.stages import reads
+from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.plan import out_of_date
 
 POLICY = """
@@ -83,16 +83,16 @@ def test_a_file_that_is_edited_after_it_was_read_stops_the_job(new_project):
 
 def test_what_a_job_writes_is_no_input_and_what_it_misses_is(tmp_path):
     (tmp_path / "calls").write_text("1")
-    with reads.recording(tmp_path / "log", tmp_path):
+    with observed_inputs.recording(tmp_path / "log", tmp_path):
         (tmp_path / "calls").write_text((tmp_path / "calls").read_text() + "1")
         with pytest.raises(FileNotFoundError):
             (tmp_path / "override").read_text()
         (tmp_path / "scratch/deep").mkdir(parents=True)
         shutil.rmtree(tmp_path / "scratch")
-    read = reads.read_back(tmp_path / "log")
+    read = observed_inputs.read_back(tmp_path / "log")
     assert list(read) == ["override"]
     (tmp_path / "override").write_text("")
-    assert reads.current(read, tmp_path) != read
+    assert observed_inputs.current(read, tmp_path) != read
 
 
 def test_an_environment_that_is_registered_by_name_is_followed(new_project):

@@ -7,9 +7,9 @@ from episodic_aif.agents.families import FAMILIES
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.settings import is_built_in
 from episodic_aif.stages.catalogue import STAGES, TRAIN_OWN, TRAINING
+from episodic_aif.stages.digests import arenas_digest, code_digest, digest_of, users_code
 from episodic_aif.stages.experiment import Entrant, entrants
 from episodic_aif.stages.params import Params, is_within
-from episodic_aif.stages.sources import arenas_digest, code_digest, digest_of, users_code
 from episodic_aif.user_code import code_in
 
 _FOR_THE_REPORT = {"report", "published", "published_agents", "published_source", "published_labels"}
@@ -75,7 +75,7 @@ def reporting(params: Params, project: Path) -> dict[str, Any]:
 
 
 def _users(stage: str, agent: Entrant, project: Path) -> dict[str, Any]:
-    """The modules that params.yaml names, and the files under `reads`. reads.py records the rest."""
+    """The modules that params.yaml names, and the files under `reads`. The rest is observed as it runs."""
     found: dict[str, Any] = {}
     for key, name in named_code(stage, agent).items():
         try:

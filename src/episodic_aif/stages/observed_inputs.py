@@ -21,7 +21,7 @@ from typing import Any
 
 from episodic_aif import storage
 from episodic_aif.errors import UserError
-from episodic_aif.stages.sources import INSTALLED, PACKAGE, digest_of, file_digest
+from episodic_aif.stages.digests import INSTALLED, PACKAGE, digest_of, file_digest
 
 Reads = dict[str, str]  # by path from the project, with a final slash for a folder's list of names: a digest
 

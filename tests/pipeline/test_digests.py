@@ -7,7 +7,7 @@ import pytest
 
 from episodic_aif.agents.families import FAMILIES
 from episodic_aif.stages.catalogue import STAGES
-from episodic_aif.stages.sources import PACKAGE, package_modules
+from episodic_aif.stages.digests import PACKAGE, package_modules
 
 
 @pytest.mark.parametrize("family", FAMILIES)
