@@ -192,3 +192,28 @@ def test_signatures_are_read_once_and_again_after_an_edit_to_a_module_that_they_
     assert (steps(), bool(calls(project, "import"))) == (20, False)
     project.write({"inner.py": MINE.replace("= 20", "= 30")})
     assert steps() == 30
+
+
+def own(new_project, train, **files):
+    """A project whose one agent is trained by this text."""
+    params = 'agents: {mine: {like: "mine.py:make", train: "mine.py:train"}}\nsuites: [random]\n'
+    code = f"from pathlib import Path\ndef make(): ...\n{train}"
+    return new_project().write({"params.yaml": params, "mine.py": code} | files)
+
+
+@pytest.mark.parametrize(("checkpoint", "kept"), [("last.ckpt", 1), ("last.ckpt.npz", 1), ("none", 0)])
+def test_its_outputs_last_as_long_as_its_checkpoint(new_project, monkeypatch, checkpoint, kept):
+    train = f"""
+import os
+def train(job):
+    if os.environ["KILL"]:
+        (job.out / "best").touch()
+        job.checkpoint.with_name({checkpoint!r}).touch()
+        raise KeyboardInterrupt
+"""
+    project = own(new_project, train)
+    monkeypatch.setenv("KILL", "1")
+    with pytest.raises(KeyboardInterrupt):
+        project.run("train_own")
+    monkeypatch.setenv("KILL", "")
+    assert len(list(project.run("train_own").folder.glob("outputs/train_own/*/agent/best"))) == kept

@@ -157,12 +157,14 @@ class Job:
     def _do(self, work: Callable[[], object]) -> None:
         if self._edited():
             self._clear()
-        shutil.rmtree(self.out, ignore_errors=True)
-        for leftover in (self.folder / "finished", *self.folder.glob(".partial-*")):
-            leftover.unlink(missing_ok=True)
-        storage.make_folder(self.out)
-        if self.checkpoint.exists():
+        # The outputs so far last as long as the checkpoint, to whose name a library may have added a suffix.
+        if any(self.folder.glob(f"{self.checkpoint.stem}*")) and not (self.folder / "finished").exists():
             print(f"{self.name}: carrying on from its checkpoint", file=sys.stderr)
+            for leftover in list(self.folder.rglob(".partial-*")):
+                leftover.unlink()
+        else:
+            self._clear(but=(self._log.name, "attempt"))
+        storage.make_folder(self.out)
         with paths_read() as known:
             self._content_now()
         with observed_inputs.recording(

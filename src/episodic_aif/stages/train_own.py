@@ -46,8 +46,8 @@ class Training:
 
     def __init__(self, job: Job, journal: Journal) -> None:
         self.seed: int = job.seed
-        self.out: Path = job.out / "agent"  # an empty folder, which `make` later gets as `folder`
-        self.checkpoint: Path = job.checkpoint  # outlasts a kill
+        self.out: Path = job.out / "agent"  # `make` later gets it as `folder`
+        self.checkpoint: Path = job.checkpoint  # outlasts a kill, and then so does `out`
         self._job, self._journal, self._points = job, journal, job.folder / "curve.jsonl"
         storage.make_folder(self.out)
 

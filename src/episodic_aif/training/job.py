@@ -46,7 +46,7 @@ class Job(Protocol):
 
     @property
     def out(self) -> Path:
-        """An empty folder for its outputs."""
+        """A folder for its outputs. It starts empty, and lasts as long as `checkpoint` does."""
 
     @property
     def checkpoint(self) -> Path:
