@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +14,11 @@ from episodic_aif.errors import UserError
 from episodic_aif.evaluation import evaluate
 from episodic_aif.evaluation.report import record
 from episodic_aif.evaluation.report.content import Picture, Supplement
-from episodic_aif.evaluation.report.origin import Origin
+from episodic_aif.evaluation.report.origin import ARENA, Origin
 from episodic_aif.evaluation.report.publishing import publish, redraw
 from episodic_aif.evaluation.report.scores import Entry
 from episodic_aif.evaluation.report.writing import write_files
+from episodic_aif.evaluation.settings import SuiteSettings
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 FIRST_RELEASE = Path(__file__).parent / "published-by-0.1"
@@ -39,11 +41,13 @@ def results(tmp_path):
 @pytest.fixture
 def finished(tmp_path):
     """As much of a run's report as is read back."""
-    folders = (tmp_path / f"run-{number}" for number in itertools.count())
 
-    def make(scores, supplements=None, commit="", **files):
-        folder = next(folders)
-        scores.entries = dict.fromkeys(scores.entries, Entry(origin=Origin(commit=commit)))
+    def make(scores, supplements=None, commit="", project=None, entry=None, **files):
+        folder = tmp_path / (project or list(scores.entries)[-1]) / "report"
+        shutil.rmtree(folder, ignore_errors=True)
+        scores.entries = dict.fromkeys(
+            scores.entries, entry or Entry(origin=Origin(commit=commit, arena=ARENA))
+        )
         tables = {"scores": scores.scores_csv(), "episodes": scores.episodes_csv()}
         tables |= {"curves": scores.curves_csv(), "reward_curves": scores.running_csv()}
         write_files(folder, {f"{name}.csv": text for name, text in tables.items()} | files)
@@ -74,6 +78,7 @@ def test_the_agents_that_ran_are_replaced_and_the_rest_carried_over(results, fin
         ("peer", "new", "100.0"),
     ]
     assert not (results / "reward_curves.csv").exists()  # it held the peer as it was
+    redraw(results)
     assert rows_of(results / "tables/differences_random.csv")[0]["Reward, less the control's"] == "100.0"
     assert rows_of(results / "tables/learning_curves.csv")[1]["Mean lead over ours"] == "100.0"
     assert [row[6] for row in record.load(results)[0].episodes if row[2] == 0] == [0, 100]
@@ -91,7 +96,7 @@ def test_the_users_files_outlast_any_publishing_and_our_outdated_ones_go(results
     assert mine.items() <= files_in(results).items()
 
 
-@pytest.mark.parametrize("name", ["summary.md", "scores.csv", "run.json", "tables/totals_test.tex", "tables"])
+@pytest.mark.parametrize("name", ["summary.md", "scores.csv", "run.json", "metrics.json"])
 def test_a_clash_is_refused_before_anything_changes(results, on_files, name):
     write_files(results, {name: b"mine"})
     with pytest.raises(UserError, match=f"holds {name}, which eaif publish would replace"):
@@ -114,7 +119,9 @@ def test_an_edit_to_a_published_file_is_not_lost_but_other_line_endings_are_no_e
 def test_a_list_of_files_cannot_reach_outside_its_folder(results, on_files):
     publish(run := on_files("first"), results)
     listed = json.loads((results / "eaif-files.json").read_text())
-    (results / "eaif-files.json").write_text(json.dumps(listed | {"files": {"../run-0/scores.csv": ""}}))
+    (results / "eaif-files.json").write_text(
+        json.dumps(listed | {"files": {"../first/report/scores.csv": ""}})
+    )
     with pytest.raises(UserError, match="damaged"):
         publish(run, results)
 
@@ -124,7 +131,7 @@ class Killed(BaseException):
 
 
 @pytest.mark.parametrize("earlier", [False, True])
-@pytest.mark.parametrize("renames", [3, 14, 15, 18, 22, 27])
+@pytest.mark.parametrize("renames", [3, 7, 8, 9, 12, 15])
 def test_a_killed_publish_finishes_when_it_is_repeated(
     tmp_path, results, on_files, monkeypatch, renames, earlier
 ):
@@ -175,16 +182,106 @@ def test_a_pass_rate_is_rounded_once(results, on_files):
     assert "56.4%" not in summary  # 142 of 252 is 0.5635 to four decimals
 
 
-def test_a_folder_of_the_first_release_takes_a_new_agent(results, on_files):
+def test_rows_from_another_releases_arena_are_kept_but_never_compared(results, on_files):
     shutil.copytree(FIRST_RELEASE, results)
     write_files(results, MINE)
     arenas = {f"arena-{number}": 0 for number in range(252)}
     assert publish(on_files("new", arenas), results) == (["new"], ["old"])
     assert MINE.items() <= files_in(results).items()
-    assert "| old | 56.3% |" in (results / "summary.md").read_text(encoding="utf-8")
+    summary = (results / "summary.md").read_text(encoding="utf-8")
+    assert "On the suite test (arena of 0.1), old passed 56.3%" in summary
+    assert "On the suite test, new passed 0.0%" in summary
+    assert "Control" not in summary
     before = files_in(results)
-    redraw(results)
+    redraw(results, for_papers=False)
     assert files_in(results) == before
+
+
+def test_learning_curves_from_different_arenas_are_not_compared(results, finished, study):
+    publish(finished(study({"old": 0}), entry=Entry(origin=Origin(arena="0.2"))), results)
+    publish(finished(study({"new": 5})), results)
+    assert "Mean lead" not in (results / "summary.md").read_text(encoding="utf-8")
+
+
+def test_rows_from_the_unity_player_are_not_mixed_with_the_embedded_arenas(results, on_files):
+    publish(on_files("first"), results)
+    in_unity = Entry(settings={"arena.player": "aai.x86_64"}, origin=Origin(arena=ARENA))
+    with pytest.raises(UserError, match="another simulator"):
+        publish(on_files("second", entry=in_unity), results)
+
+
+def test_another_experiments_rows_are_never_lost_unasked(results, on_files):
+    better = {"a": 1, "b": 1}
+    publish(on_files("ppo", project="theirs"), results)
+    before = files_in(results)
+    with pytest.raises(UserError, match=r"rows for ppo \(suites test; seeds 0\)"):
+        publish(on_files("ppo", better, project="mine"), results)
+    assert files_in(results) == before
+
+    publish(on_files("ppo", project="mine"), results)  # the same rows, which now belong to both
+    with pytest.raises(UserError, match="another experiment's rows"):
+        publish(on_files("ppo", better, project="theirs"), results)
+    publish(on_files("ppo", better, project="mine"), results, overwrite=True)
+    assert rows_of(results / "scores.csv")[0]["pass_rate"] == "1.0"
+
+
+def test_an_earlier_releases_rows_are_replaced_only_by_a_rerun(results, finished, scores_of, outcomes):
+    def run(suite):
+        like = record.load(FIRST_RELEASE)[0].entries["old"].like
+        return finished(scores_of([("old", 0, {suite: outcomes({"a": 1})})]), entry=Entry(like=like))
+
+    shutil.copytree(FIRST_RELEASE, results)
+    with pytest.raises(UserError, match=r"rows for old \(suites test"):
+        publish(run("other"), results)
+    assert publish(run("test"), results) == (["old"], [])
+
+
+@pytest.mark.parametrize("folder", ["tests/dark", "./maps", "/home/ada/dark"])
+def test_a_folder_is_never_published_as_the_built_in_suite_of_its_name(
+    results, finished, scores_of, outcomes, folder
+):
+    played = outcomes({"a": 1, "b": 0}, SuiteSettings(arenas=folder, trials=1))
+    publish(finished(scores_of([("ours", 0, {"unlit": played})])), results)
+    redraw(results)
+    summary = (results / "summary.md").read_text(encoding="utf-8")
+    assert "On the suite unlit, ours passed 50.0%" in summary
+    assert "The arenas are read from" in summary
+
+
+def test_a_folder_that_release_0_2_took_for_a_built_in_suite_opens(results, on_files):
+    publish(on_files("ours"), results)
+    stored = json.loads((results / "run.json").read_text())
+    stored["suites"]["test"] |= {"arenas": "dark", "trials": 1}
+    (results / "run.json").write_text(json.dumps(stored))
+    assert record.load(results)[0].suites["test"].arenas == "./dark"
+
+
+@pytest.mark.parametrize(
+    "folder",
+    ["/home/ada/my work/", "C:\\Users\\ada\\", "~ada/", "../../ada/", "\\\\ada\\share\\", "file:///ada/"],
+)
+def test_no_path_of_the_machine_is_published(results, on_files, folder):
+    settings = {"demos": [{"file": f"{folder}demo.npz"}], "flags": f"--log={folder}log", "id": "ALE/Pong-v5"}
+    entry = Entry(like=f"{folder}mine.py:make", change={"arena.player": f"{folder}aai"}, settings=settings)
+    publish(on_files("ours", entry=entry), results)
+    assert [name for name, content in files_in(results).items() if re.search(rb"\bada\b", content)] == []
+    summary = (results / "summary.md").read_text(encoding="utf-8")
+    assert "The user's own code: …/mine.py:make" in summary
+    assert record.load(results)[0].entries["ours"].settings["id"] == "ALE/Pong-v5"
+
+
+def test_a_published_page_stands_alone_and_redrawing_adds_what_no_page_links_to(results, finished, study):
+    part = {"family": Supplement(["b"], {"More": [Picture("chart", "", "")]})}
+    drawn = {"figures/chart.png": b"kept", "figures/chart.svg": b"the only copy"}
+    publish(finished(study({"a": 0, "b": 1}), part, **drawn), results)
+    assert set(re.findall(r'src="(.{5})', (results / "report.html").read_text(encoding="utf-8"))) == {"data:"}
+    lean = files_in(results)
+    assert drawn.items() <= lean.items()
+    assert not (results / "tables").exists()
+    redraw(results)
+    assert (results / "tables/totals_random.tex").exists()
+    redraw(results, for_papers=False)
+    assert files_in(results) == lean
 
 
 def test_evaluating_twice_into_a_folder_leaves_one_runs_files(tmp_path, results, on_files):

@@ -11,6 +11,9 @@ from episodic_aif.errors import UserError
 def publish(
     project: Annotated[Path, typer.Argument(help="A project whose pipeline has finished.")],
     results: Annotated[Path, typer.Argument(help="The folder to copy its tables and report to.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Also replace another experiment's agents of the same names.")
+    ] = False,
 ) -> None:
     """Copy a finished run to a folder of results. Agents there that the run lacks are carried over."""
     from episodic_aif.evaluation.report import publishing
@@ -24,15 +27,23 @@ def publish(
             f"the run in {project} is out of date, from the stage {stale[0]} on: a setting, a file or the "
             "code has changed since. Nothing was published: go there, and repeat `eaif run` first"
         )
-    fresh, carried = publishing.publish(report, results)
+    fresh, carried = publishing.publish(report, results, overwrite=replace)
     print(f"{typer.format_filename(results / 'report.html')}: {', '.join(fresh)}")
     if carried:
         print(f"carried over: {', '.join(carried)}")
 
 
-def redraw(results: Annotated[Path, typer.Argument(help="A folder that `eaif publish` wrote.")]) -> None:
+def redraw(
+    results: Annotated[Path, typer.Argument(help="A folder that `eaif publish` wrote.")],
+    pages_only: Annotated[
+        bool, typer.Option("--pages-only", help="Leave out tables/ and vector figures, as publishing does.")
+    ] = False,
+    published: Annotated[
+        Path | None, typer.Option(help="The file of other agents' results, to compare with them anew.")
+    ] = None,
+) -> None:
     """Make a published folder's tables, figures and pages again, from the rows that it holds."""
     from episodic_aif.evaluation.report import publishing
 
-    publishing.redraw(results)
+    publishing.redraw(results, for_papers=not pages_only, published=published)
     print(typer.format_filename(results / "report.html"))

@@ -9,6 +9,7 @@ from pathlib import Path
 from episodic_aif.git import git
 from episodic_aif.settings import Settings
 
+ARENA = "0.3"  # the last release that changed what happens in an arena, or in a built-in suite
 LIBRARIES = ("episodic-aif", "numpy", "numba", "torch", "pytorch-lightning", "scipy", "stable-baselines3")
 
 
@@ -17,6 +18,7 @@ class Origin(Settings):
     """Of episodic-aif, if it runs from a clone. It ends in `-dirty` if the source had been edited since."""
     project_commit: str = ""
     """Of the repository that holds the experiment, if that is another."""
+    arena: str = ""
     processor: str = ""
     versions: dict[str, str] = {}  # noqa: RUF012  (pydantic copies it)
 
@@ -28,9 +30,8 @@ def origin_of(project: Path) -> Origin:
             versions[name] = metadata.version(name)
     own, theirs = _commit(Path(__file__).parents[2]), _commit(project)
     same = own.removesuffix("-dirty") == theirs.removesuffix("-dirty")
-    return Origin(
-        commit=own, project_commit="" if same else theirs, processor=_processor(), versions=versions
-    )
+    theirs = "" if same else theirs
+    return Origin(commit=own, project_commit=theirs, arena=ARENA, processor=_processor(), versions=versions)
 
 
 def _commit(folder: Path) -> str:

@@ -20,14 +20,15 @@ from episodic_aif.evaluation.report.scores import Rates, Scores, file_name
 PAIRING = "A published agent has one run, so a lead over it has an interval over tasks, and not seeds."
 
 
-def comparisons(scores: Scores) -> dict[str, Supplement]:
-    """For each suite that names a file of published results."""
+def comparisons(scores: Scores, file: Path | None = None) -> dict[str, Supplement]:
+    """For each suite that names a file of published results. `file` takes the place of those."""
     suites = [name for name, suite in scores.suites.items() if suite.published and scores.arenas(name)[0]]
-    return {f"published {suite}": _beside_published(scores, suite) for suite in suites}
+    return {f"published {suite}": _beside_published(scores, suite, file) for suite in suites}
 
 
-def _beside_published(scores: Scores, suite: str) -> Supplement:
+def _beside_published(scores: Scores, suite: str, file: Path | None) -> Supplement:
     settings, intervals = scores.suites[suite], scores.intervals
+    settings = settings.model_copy(update={"published": str(file or settings.published)})
     ours, categories = scores.arenas(suite)
     found = read_published(settings, categories)
     labels = {name: f"{label} ({name})" for name, label in settings.published_labels.items()}

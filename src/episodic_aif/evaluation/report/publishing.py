@@ -1,9 +1,13 @@
 """Copying a finished run to a folder of results, beside the agents that it did not train again."""
 
 import gzip
-from collections.abc import Sequence
+import hashlib
+import os
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from episodic_aif import storage
 from episodic_aif.csv_files import read_csv
@@ -12,46 +16,132 @@ from episodic_aif.evaluation.report import record
 from episodic_aif.evaluation.report.content import Supplement
 from episodic_aif.evaluation.report.folder import SharedFolder
 from episodic_aif.evaluation.report.formats import csv_rows
+from episodic_aif.evaluation.report.published import comparisons
 from episodic_aif.evaluation.report.scores import Row, Scores
 from episodic_aif.evaluation.report.writing import report_files, write_files
-from episodic_aif.evaluation.settings import SuiteSettings
 
 _READ_BACK = (record.NAME, "scores.csv", "curves.csv", record.PACKED_EPISODES, record.PACKED_VISITS)
 _RUNNING = "reward_curves.csv"  # it cannot be made again from those
+_FOR_PAPERS = re.compile(r"tables/.*|.*\.(svg|pdf)")  # no page links to these
+_APART = " (arena of {})"
+# The folders of a path that leaves the project, at the start of a value or of a word in it.
+_FOLDERS = re.compile(r"""(?<![^\s=,'"])(file:|sqlite:|[A-Za-z]:|~\w*|\.\.)?[/\\](.*[/\\])?(?=[^\s/\\])""")
 
 Supplements = dict[str, Supplement]
 
 
-def publish(report: Path, results: Path) -> tuple[list[str], list[str]]:
+def publish(report: Path, results: Path, *, overwrite: bool = False) -> tuple[list[str], list[str]]:
     """Returns the agents that were copied, and those that were carried over."""
     if not (report / record.NAME).exists():
         raise UserError(f"{report} holds no finished report: run the pipeline first")
     if results.resolve().is_relative_to(report.resolve()):
         raise UserError(f"each run rewrites {report}: name a folder outside it")
     scores, supplements = record.load(report)
-    fresh = list(scores.entries)
-    folder = SharedFolder(results, "eaif publish", _READ_BACK)
+    fresh, experiment = list(scores.entries), _experiment(report, results)
+    _without_paths(scores)
+    folder, owners = SharedFolder(results, "eaif publish", _READ_BACK), {}
     with folder.opened():
         folder.refuse_clashes(_READ_BACK)
         if (results / record.NAME).exists():
             old, kept = _read_back(folder)
-            scores = _merged(old, scores, results)
+            if not overwrite:
+                owners = {agent: _sharers(agent, old, scores, experiment) for agent in fresh}
             kept = {name: each for name, each in kept.items() if set(fresh).isdisjoint(each.agents)}
-            supplements = kept | supplements
+            supplements = _set_apart(old, kept, scores.entries[fresh[0]].origin.arena) | supplements
+            scores = _merged(old, scores, results)
         elif (results / "scores.csv").exists():
             _refuse_to_lose_rows(results, fresh)
+        for agent in fresh:
+            experiments = sorted({experiment, *owners.get(agent, ())})
+            scores.entries[agent] = scores.entries[agent].model_copy(update={"experiments": experiments})
         carried = [agent for agent in scores.entries if agent not in fresh]
         _write(folder, scores, supplements, _kept_curves(folder, fresh) if carried else report / _RUNNING)
     return fresh, carried
 
 
-def redraw(results: Path) -> None:
+def redraw(results: Path, *, for_papers: bool = True, published: Path | None = None) -> None:
     """Make a published folder's tables, figures and pages again, from the rows that it holds."""
     if not (results / record.PACKED_EPISODES).exists():
         raise UserError(f"{results} is not a folder that `eaif publish` wrote")
     folder = SharedFolder(results, "eaif publish", _READ_BACK)
     with folder.opened():
-        _write(folder, *_read_back(folder), _kept_curves(folder, []))
+        scores, supplements = _read_back(folder)
+        newest = max(entry.origin.arena for entry in scores.entries.values())
+        supplements = _set_apart(scores, supplements, newest) | (
+            comparisons(scores, published) if published else {}
+        )
+        _write(folder, scores, supplements, _kept_curves(folder, []), for_papers=for_papers)
+
+
+def _experiment(report: Path, results: Path) -> str:
+    """An experiment is known by the way to it from the results, which is the same in every clone."""
+    same_drive = report.resolve().drive == results.resolve().drive
+    way = Path(os.path.relpath(report.resolve(), results.resolve())) if same_drive else report.resolve()
+    return hashlib.sha256(os.fsencode(way.as_posix())).hexdigest()[:8]
+
+
+def _sharers(agent: str, old: Scores, new: Scores, experiment: str) -> list[str]:
+    """The other experiments that published this agent. It refuses unless the run repeats all their rows."""
+    was, now = old.entries.get(agent), new.entries[agent]
+    if not was or was.experiments == [experiment]:
+        return []
+    # Before release 0.3 no experiment was recorded: the same agent, suite and seed are taken for this one's.
+    unknown = not was.experiments and (was.like, was.change) == (now.like, now.change)
+    keys = ("agent", "suite", "seed", *([] if unknown else ["train_steps", "steps", "reward", "pass_rate"]))
+    repeated = [[row[key] for key in keys] for row in new.rows]
+    if lost := [row for row in old.rows if row["agent"] == agent and [row[k] for k in keys] not in repeated]:
+        suites, seeds = (", ".join(dict.fromkeys(str(row[key]) for row in lost)) for key in ("suite", "seed"))
+        raise UserError(
+            f"this would delete another experiment's rows for {agent} (suites {suites}; seeds {seeds}). "
+            "Nothing was changed: rename the agent, name another folder, or pass --replace"
+        )
+    return was.experiments
+
+
+def _set_apart(scores: Scores, supplements: Supplements, arena: str) -> Supplements:
+    """Rows from another release's arena move to suites of their own, so that nothing ranks them together."""
+    moved: dict[tuple[str, str], str] = {}
+    for row in scores.rows:
+        agent, suite, own = row["agent"], row["suite"], scores.entries[row["agent"]].origin.arena
+        if own != arena and row["green"] is not None and not suite.endswith(_APART.format(own)):
+            moved[agent, suite] = name = suite + _APART.format(own)
+            scores.suites[name] = scores.suites[suite]
+            if repeats := scores.repeats.get(suite, {}).pop(agent, None):
+                scores.repeats.setdefault(name, {})[agent] = repeats
+    scores.rows = [
+        {**row, "suite": moved.get((row["agent"], row["suite"]), row["suite"])} for row in scores.rows
+    ]
+    for table in (scores.episodes, scores.visits):
+        table[:] = [[agent, moved.get((agent, suite), suite), *rest] for agent, suite, *rest in table]
+    scores.suites = {name: suite for name, suite in scores.suites.items() if scores.agents(name)}
+    scores.digests = {name: digest for name, digest in scores.digests.items() if name in scores.suites}
+
+    def apart(name: str, part: Supplement) -> tuple[str, Supplement]:
+        titles = {
+            f"Suite {suite}": f"Suite {new}" for (agent, suite), new in moved.items() if agent in part.agents
+        }
+        sections = {titles.get(title, title): items for title, items in part.sections.items()}
+        return name, replace(part, sections=sections)
+
+    return dict(apart(*each) for each in supplements.items())
+
+
+def _without_paths(scores: Scores) -> None:
+    """Of a path outside the project only the last name is kept, so that it tells nothing of the machine."""
+
+    def cut(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {cut(key): cut(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [cut(each) for each in value]
+        return _FOLDERS.sub("…/", value) if isinstance(value, str) else value
+
+    scores.entries = {
+        name: each.model_validate(cut(each.model_dump())) for name, each in scores.entries.items()
+    }
+    scores.suites = {
+        name: each.model_validate(cut(each.model_dump())) for name, each in scores.suites.items()
+    }
 
 
 def _read_back(folder: SharedFolder) -> tuple[Scores, Supplements]:
@@ -61,6 +151,7 @@ def _read_back(folder: SharedFolder) -> tuple[Scores, Supplements]:
         for suffix in list(picture.files):
             if f"figures/{picture.name}.{suffix}" not in written:
                 del picture.files[suffix]
+    _without_paths(scores)
     return scores, supplements
 
 
@@ -77,14 +168,21 @@ def _kept_curves(folder: SharedFolder, fresh: list[str]) -> Path | None:
     return file if set(fresh).isdisjoint(read_csv(file).get(1, ())) else None
 
 
-def _write(folder: SharedFolder, scores: Scores, supplements: Supplements, running: Path | None) -> None:
-    """Small enough for git: the episodes are packed, and the page links to its figures."""
+def _write(
+    folder: SharedFolder,
+    scores: Scores,
+    parts: Supplements,
+    running: Path | None,
+    *,
+    for_papers: bool = False,
+) -> None:
+    """Small enough for git: the episodes are packed, and what `redraw` can add is left out."""
     marked: list[Row] = [{**row, "commit": scores.entries[row["agent"]].origin.commit} for row in scores.rows]
-    scores = replace(
-        scores, rows=marked, suites={name: _portable(each) for name, each in scores.suites.items()}
-    )
-    files = report_files(scores, supplements, embed=False)
-    files["scores.csv"] = scores.scores_csv("commit")
+    scores = replace(scores, rows=marked)
+    files = report_files(scores, parts) | {"scores.csv": scores.scores_csv("commit")}
+    if not for_papers:
+        only_copies = tuple(f"figures/{picture.name}." for picture in record.pictures(parts))
+        files = {k: v for k, v in files.items() if k.startswith(only_copies) or not _FOR_PAPERS.fullmatch(k)}
     for name, text in scores.episode_files().items():
         files[f"{name}.gz"] = gzip.compress(text.encode(), mtime=0)
     if running:
@@ -92,63 +190,59 @@ def _write(folder: SharedFolder, scores: Scores, supplements: Supplements, runni
             files[_RUNNING] = running.read_bytes()
     with folder.replacing() as new:
         write_files(new, files)
-        record.save(new, scores, supplements)
-
-
-def _portable(suite: SuiteSettings) -> SuiteSettings:
-    """Without the folders of one machine."""
-    paths = {key: Path(path).name for key in ("arenas", "published") if (path := getattr(suite, key))}
-    return suite.model_copy(update=paths)
+        record.save(new, scores, parts)
 
 
 def _merged(old: Scores, new: Scores, results: Path) -> Scores:
     """All of an agent's rows are replaced, so that none outlives the training that it came from."""
-    entries = old.entries | new.entries
+    entries, carried = old.entries | new.entries, old.entries.keys() - new.entries.keys()
     place = {agent: index for index, agent in enumerate(entries)}
-    rows = [row for row in old.rows if row["agent"] not in new.entries]
-    suites = {name: suite for name, suite in old.suites.items() if any(row["suite"] == name for row in rows)}
+    suites = {name: suite for name, suite in old.suites.items() if carried.intersection(old.agents(name))}
     for name in suites.keys() & new.suites.keys():
-        if difference := _difference(name, old, new):
+        if difference := _difference(name, old, new, carried):
             raise UserError(
                 f"{results} has results for the suite {name} with {difference}: "
                 "rename the suite, or publish to another folder"
             )
-    repeats = {
-        suite: {agent: text for agent, text in old.repeats.get(suite, {}).items() if agent not in new.entries}
-        | new.repeats.get(suite, {})
-        for suite in old.repeats | new.repeats
+
+    def by_agent(earlier: dict[str, str], fresh: dict[str, str]) -> dict[str, str]:
+        return {agent: text for agent, text in earlier.items() if agent in carried} | fresh
+
+    def rows(earlier: Sequence[Any], fresh: list[Any], agent: str | int) -> list[Any]:
+        return sorted(
+            [row for row in earlier if row[agent] in carried] + fresh, key=lambda row: place[row[agent]]
+        )
+
+    settings = {
+        "level": old.settings.level if new.settings.level is None else new.settings.level,
+        "controls": old.settings.controls | new.settings.controls,
+        "about": by_agent(old.settings.about, new.settings.about),
     }
-    level = old.settings.level if new.settings.level is None else new.settings.level
-    controls = old.settings.controls | new.settings.controls
-    about = {agent: line for agent, line in old.settings.about.items() if agent not in new.entries}
-    settings = {"level": level, "controls": controls, "about": about | new.settings.about}
-
-    def merged(earlier: list[Sequence], fresh: list[Sequence]) -> list[Sequence]:
-        kept = [row for row in earlier if row[0] not in new.entries]
-        return sorted(kept + fresh, key=lambda row: place[row[0]])
-
     return Scores(
         new.settings.model_copy(update=settings),
         entries,
         suites | new.suites,
-        sorted(rows + new.rows, key=lambda row: place[row["agent"]]),
-        merged(old.episodes, new.episodes),
-        sorted(
-            [row for row in old.curves if row["agent"] not in new.entries] + new.curves,
-            key=lambda row: place[row["agent"]],
-        ),
-        repeats,
+        rows(old.rows, new.rows, "agent"),
+        rows(old.episodes, new.episodes, 0),
+        rows(old.curves, new.curves, "agent"),
+        {s: by_agent(old.repeats.get(s, {}), new.repeats.get(s, {})) for s in old.repeats | new.repeats},
         {name: digest for name, digest in old.digests.items() if name in suites} | new.digests,
-        merged(old.visits, new.visits),
+        rows(old.visits, new.visits, 0),
     )
 
 
-def _difference(suite: str, old: Scores, new: Scores) -> str:
-    """What keeps the two from standing in one table. Release 0.1 recorded only the names of the arenas."""
-    was, now = old.suites[suite], _portable(new.suites[suite])
-    changed = [key for key, value in was if value != getattr(now, key) and not key.startswith("published")]
-    if changed:
+def _difference(suite: str, old: Scores, new: Scores, carried: Collection[str]) -> str:
+    """What keeps the two from standing in one table. Files count by their contents, wherever they lie."""
+    was, now = old.suites[suite], new.suites[suite]
+    ignored = ("published", *["arenas"] * (not was.built_in and not now.built_in))
+    if changed := [key for key, value in was if value != getattr(now, key) and not key.startswith(ignored)]:
         return f"other settings ({', '.join(changed)})"
+    players = [
+        {each.entries[agent].settings.get("arena.player") for agent in agents}
+        for each, agents in ((old, set(old.agents(suite)).intersection(carried)), (new, new.agents(suite)))
+    ]
+    if players[0].isdisjoint(players[1]):
+        return "another simulator (arena.player)"
     names = [set(scores.arenas(suite)[1]) for scores in (old, new)]
     if all(names) and names[0] != names[1]:
         return f"other arenas (only one of the two has {min(names[0] ^ names[1])})"

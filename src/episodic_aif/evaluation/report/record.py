@@ -1,6 +1,7 @@
 """run.json: what a report needs besides its three tables. With it, a report's folder can be read back."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from episodic_aif import storage
@@ -8,12 +9,13 @@ from episodic_aif.evaluation.episodes import COLUMNS, VISIT_COLUMNS
 from episodic_aif.evaluation.report.content import DECIMALS, Picture, Supplement
 from episodic_aif.evaluation.report.formats import csv_rows
 from episodic_aif.evaluation.report.scores import Entry, Scores
-from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings
+from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings, is_built_in
 from episodic_aif.settings import Settings
 
 NAME, KIND = "run.json", "report's record"
 PACKED_EPISODES, PACKED_VISITS = "episodes.csv.gz", "visits.csv.gz"
 WORDS = ("agent", "suite", "arena", "category", "role", "commit")
+_BOOTSTRAPPED = "These verdicts rest on an earlier release's intervals, which were too narrow: run it again."
 
 
 class _Record(Settings):
@@ -44,7 +46,11 @@ def save(folder: Path, scores: Scores, supplements: Mapping[str, Supplement]) ->
 
 def load(folder: Path) -> tuple[Scores, dict[str, Supplement]]:
     with storage.reading(folder / NAME):
-        record = _Record.model_validate(storage.load_json(folder / NAME, KIND))
+        stored = storage.load_json(folder / NAME, KIND)
+        for name in stored.get("digests") or ():  # release 0.2 published the folder tests/dark as `dark`
+            if is_built_in(stored["suites"][name]["arenas"]):
+                stored["suites"][name]["arenas"] = f"./{stored['suites'][name]['arenas']}"
+        record = _Record.model_validate(stored)
     episodes, visits = (_packed_or_not(folder / name) for name in (PACKED_EPISODES, PACKED_VISITS))
     scores = Scores(
         record.report,
@@ -59,6 +65,14 @@ def load(folder: Path) -> tuple[Scores, dict[str, Supplement]]:
     )
     if record.digests is None:
         _migrate(scores)
+    if "resamples" in stored["report"]:  # before release 0.3
+        for agent, entry in scores.entries.items():
+            origin = entry.origin.model_copy(
+                update={"arena": "0.1" if entry.counts_finished_arenas else "0.2"}
+            )
+            scores.entries[agent] = entry.model_copy(update={"origin": origin})
+        for name, each in record.supplements.items():
+            record.supplements[name] = replace(each, caveat=f"{_BOOTSTRAPPED} {each.caveat}")
     for picture in pictures(record.supplements):
         for file in (folder / "figures").glob(f"{picture.name}.*"):
             picture.files[file.suffix[1:]] = file.read_bytes()

@@ -53,6 +53,7 @@ class Entry(Settings):
     origin: Origin = Origin()
     learned_rules: str | None = None
     counts_finished_arenas: bool = False  # among its imagined steps, as release 0.1 did
+    experiments: list[str] = []  # noqa: RUF012  (in a published folder: those that gave these rows)
 
 
 @dataclass
@@ -140,7 +141,8 @@ class Scores:
 
     def control(self, agent: str, among: Sequence[str]) -> str | None:
         """Whom it is compared with: as `report.controls` says, else the one it is like, else the first."""
-        like = self.entries[agent].like
+        like, arena = self.entries[agent].like, self.entries[agent].origin.arena
+        among = [other for other in among if self.entries[other].origin.arena == arena]
         chosen = self.settings.controls.get(agent, like if like in among and like != agent else among[0])
         return chosen if chosen in among and chosen != agent else None
 

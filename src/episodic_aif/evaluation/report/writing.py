@@ -37,7 +37,7 @@ Files = dict[str, str | bytes]  # by path below the report's folder
 def write_run(
     folder: Path, scores: Scores, supplements: Mapping[str, Supplement], galleries: Sequence["Gallery"]
 ) -> None:
-    """The report of a fresh run. Its pages hold their figures, so that each can be sent by itself."""
+    """The report of a fresh run. Its pages hold their figures, so each can be sent by itself."""
     supplements = {**supplements, **comparisons(scores)}
     more = {
         **scores.episode_files(),
@@ -63,7 +63,6 @@ def report_files(
     *,
     galleries: Sequence["Gallery"] = (),
     paths_link: bool = False,
-    embed: bool = True,
 ) -> Files:
     """All that is computed from the three tables, for a fresh run and a published one alike."""
     sections, files = _sections(scores, supplements), Files()
@@ -88,7 +87,6 @@ def report_files(
         "terms": {},
         "galleries": galleries,
         "paths_link": paths_link,
-        "embed": embed,
         "most_rows": MOST_ROWS,
         "most_columns": MOST_COLUMNS,
     }
@@ -129,10 +127,10 @@ def _origins(scores: Scores) -> Table:
     for agent, entry in scores.entries.items():
         origin = entry.origin
         versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
-        agents.setdefault((origin.commit, origin.project_commit, origin.processor, versions), []).append(
-            agent
-        )
+        made_by = origin.arena, origin.commit, origin.project_commit, origin.processor, versions
+        agents.setdefault(made_by, []).append(agent)
     meanings = {
+        "Arena": "The release whose arena they played in. Agents of different ones are never compared.",
         "Commit": "Of episodic-aif. It ends in -dirty if the source had been edited since.",
         "Project's commit": "Of the repository that holds the experiment.",
     }
