@@ -80,7 +80,7 @@ def test_visits_are_kept_reported_and_published_beside_earlier_agents(tmp_path, 
     assert curve[1].steps.interval[1] == pytest.approx(
         first_visits.mean() + 12.706 * np.ptp(first_visits) / 2, 1e-3
     )
-    assert len(rows_of((tmp_path / "results" / "tables" / "visits_test.csv").read_text())) == 4
+    assert len(rows_of((tmp_path / "second" / "tables" / "visits_test.csv").read_text())) == 2
 
 
 def test_a_demonstration_replays_in_the_gymnasium_environment(tmp_path, write):
