@@ -1,16 +1,21 @@
 """What `arena=` takes besides a file: a suite's name, a function, or a list."""
 
 import copy
+from contextlib import nullcontext
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
 
 from episodic_aif.arena import suites, tasks
-from episodic_aif.arena.adapters.sources import BUILT_IN
-from episodic_aif.arena.spec import Arena, ArenaConfig
+from episodic_aif.arena.embedded import EmbeddedArenas
+from episodic_aif.arena.replaceable import ReplaceableArenas
+from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.errors import UserError
-from episodic_aif.evaluation import settings
+from episodic_aif.evaluation import evaluate
+from episodic_aif.training.task_settings import TaskSettings
+from episodic_aif.training.tasks import ArenaTask
 
 NAME = "episodic_aif.arena:AnimalAI-v0"
 
@@ -30,7 +35,6 @@ def names(arena, episodes):
 
 
 def test_every_built_in_suite_is_known():
-    assert set(settings.BUILT_IN) <= set(BUILT_IN)
     assert names("dark", 1) == ["dark"]
     assert names("maps", 21) == list(suites.configuration_maps())
     assert set(names("memory", 2)) <= set(tasks.MEMORY_KINDS)
@@ -68,12 +72,55 @@ def test_each_suite_in_a_list_keeps_its_cut():
     assert cuts.tolist() == [suites.EPISODE_STEPS, suites.MAP_STEPS]
 
 
-def test_a_folder_with_a_suites_name_is_played_with_a_warning(tmp_path, monkeypatch):
+@pytest.mark.parametrize("written", ["maps", "./maps", Path("maps")])
+def test_a_name_means_the_same_to_gymnasium_evaluation_and_training(tmp_path, monkeypatch, written):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "maps").mkdir()
-    (tmp_path / "maps" / "mine.yaml").write_text("arenas: {0: {}}")
-    with pytest.warns(UserWarning, match="built-in"):
-        assert names("maps", 1) == ["mine"]
+    Path("maps").mkdir()
+    Path("maps/mine.yaml").write_text(
+        "arenas: {0: {t: 5, items: [{name: Agent, positions: [{x: 7, z: 7}]}]}}"
+    )
+    is_mine = written != "maps"
+
+    def warned():
+        return nullcontext() if is_mine else pytest.warns(UserWarning, match=r"write \./maps for the folder")
+
+    with warned():
+        assert (names(written, 1) == ["mine"]) == is_mine
+    with warned():
+        assert len(evaluate("random", written, trials=1)) == (1 if is_mine else 21)
+    if isinstance(written, str):
+        with warned():
+            task = ArenaTask(TaskSettings(arenas=written), 2, 0, None)
+        assert (task.arenas.look().position[:, 0] == 7).all() == is_mine
+
+
+@pytest.mark.filterwarnings("ignore::episodic_aif.arena.embedded.CrowdedArenaWarning")
+def test_a_replaced_arena_plays_as_it_would_alone_while_the_others_slots_grow():
+    rng = np.random.default_rng(0)
+    lively = Arena(
+        (Item("SignBoard", options={"symbolNames": ("star",)}), Item("SpawnerTree")), blackouts=(9, 12)
+    )
+    configs = [ArenaConfig((lively,)), *(tasks.draw_any(rng, tasks.KINDS) for _ in range(8))] * 2
+    together, alone = ReplaceableArenas(3), {}
+    for seed, config in enumerate(configs):
+        alone[seed % 3] = EmbeddedArenas([config], seed=seed, max_steps=20)
+        start = together.begin(seed % 3, config, seed, 20)
+        np.testing.assert_equal(start, alone[seed % 3].reset())
+        for actions in rng.integers(9, size=(8, 3)):
+            step = together.step(actions)
+            for index, arenas in alone.items():
+                own = arenas.step(actions[index, None])
+                np.testing.assert_array_equal(step.final.frames[index], own.final.frames[0])
+                assert (step.reward[index], step.ended[index]) == (own.reward[0], own.ended[0])
+
+
+def test_copies_under_different_rules_each_follow_their_own(tmp_path):
+    for name in ("01-01-01", "mine"):
+        (tmp_path / f"{name}.yaml").write_text("arenas: {0: {t: 5}}")
+    envs = gymnasium.make_vec(NAME, 2, arena=tmp_path)
+    envs.reset(seed=0)
+    ends = np.array([envs.step([0, 0])[2] for _ in range(14)])
+    assert [np.flatnonzero(own).tolist() for own in ends.T] == [[4, 13], [8, 13]]  # 3 or 5 ticks a unit
 
 
 def test_a_function_that_gives_no_arena_is_named():

@@ -1,7 +1,9 @@
 """What every agent offers, so that nothing outside a family has to ask which one it is."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -34,6 +36,20 @@ class Panel(Protocol):
         """Called once the episode is over. `step` runs up to the number of notes, inclusive."""
 
 
+@contextmanager
+def torch_threads(count: int | None) -> Iterator[None]:
+    """Within the block, torch computes on that many threads. The caller's setting comes back afterwards."""
+    torch = sys.modules.get("torch")  # an agent without it should not wait for its import
+    if torch is None or count in (None, before := torch.get_num_threads()):
+        yield
+        return
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
 class Agent(ABC):
     resolution = 32  # of the frames that it is played with
     actions = "basic"  # or "full"
@@ -46,6 +62,9 @@ class Agent(ABC):
     train_steps = 0  # arena steps that any part of it learned from
     learned_rules: str | None = None  # those of the arenas that it learned in, if they were one version's
     imagined_steps = 0  # model steps spent on planning so far, for all N arenas, retired or not
+    # Torch's threads while it acts; None leaves them as they are. They meet after each of many small
+    # operations, so if other work holds one of their cores, two are tens of times slower than one.
+    threads: int | None = 1
     _translates = False  # it chooses among the basic actions, and answers in the full ones
 
     def act(
@@ -67,7 +86,8 @@ class Agent(ABC):
         if missing := [name for name in self.senses if name not in senses]:
             raise UserError(f"this agent also senses {', '.join(missing)}: give act {missing[0]}=...")
         sensed = {name: np.asarray(senses[name]) for name in self.senses}
-        chosen = self._act(frames, velocity, first, **sensed)
+        with torch_threads(self.threads):
+            chosen = self._act(frames, velocity, first, **sensed)
         return BASIC_ACTIONS[chosen] if self._translates else chosen
 
     def answer_in_nine(self) -> None:

@@ -1,4 +1,4 @@
-"""The Animal-AI arena. Importing this package registers `AnimalAI-v0` with Gymnasium."""
+"""The Animal-AI arena. Importing this package registers its environments with Gymnasium."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,13 @@ gymnasium.register(
     entry_point="episodic_aif.arena.adapters.environment:AnimalAIEnv",
     vector_entry_point="episodic_aif.arena.adapters.vector:AnimalAIVectorEnv",
 )
+for _name, _test in (("DelayedResponse", "response"), ("DelayedMatch", "match"), ("SerialOrder", "order")):
+    gymnasium.register(
+        f"{_name}-v0",
+        entry_point="episodic_aif.arena.adapters.span:SpanEnv",
+        vector_entry_point="episodic_aif.arena.adapters.span:SpanVectorEnv",
+        kwargs={"test": _test},
+    )
 
 
 def __getattr__(name: str) -> Any:

@@ -56,6 +56,10 @@ def _copy(share: _Share, source: Sights, target: Sights) -> None:
         new[share.first : share.stop] = old[share.first : share.stop]
 
 
+def first_random(seed: int, index: int) -> np.uint64:
+    return np.random.SeedSequence(seed, spawn_key=(index,)).generate_state(1, np.uint64)[0]
+
+
 class EmbeddedArenas:
     """One arena for each config. Arena i's episodes depend on `seed`, `first_index` + i and its actions."""
 
@@ -93,10 +97,7 @@ class EmbeddedArenas:
         gallery = Gallery()
         self._tables, self._zone_labels = build_tables(configs, self.rules, gallery), gallery.labels
         self._tables.worlds["max_steps"] = cuts
-        self._tables.worlds["random"] = [
-            np.random.SeedSequence(seed, spawn_key=(index,)).generate_state(1, np.uint64)[0]
-            for index in range(first_index, first_index + len(configs))
-        ]
+        self._tables.worlds["random"] = [first_random(seed, first_index + k) for k in range(len(configs))]
         threads = min(int(threads), len(configs))
         most_bodies = 1 + int(self._tables.layouts["objects"].max())
         canvases = [new_canvas(resolution, self.rules.field_of_view, self.rules.look) for _ in range(threads)]
@@ -327,8 +328,8 @@ class EmbeddedArenas:
         frames = frames.reshape(len(frames), *self._frame_shape)
         return Observation(frames, velocity, position, health, rays if self._rays_size else None)
 
-    def _report_crowding(self) -> None:
-        for world, layout, line, name in inspection.take_crowded_out(self._tables):
+    def _report_crowding(self, only: int | None = None) -> None:
+        for world, layout, line, name in inspection.take_crowded_out(self._tables, only):
             source = self._configs[world].arenas[layout].source or self._configs[world].source
             if (source, line, name) not in self._reported:
                 self._reported.add((source, line, name))

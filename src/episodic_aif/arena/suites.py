@@ -61,6 +61,13 @@ def dark_arena() -> ArenaConfig:
     return ArenaConfig((replace(random_arena().arenas[0], blackouts=(-6,)),), source="dark")
 
 
+def fixed(name: str) -> tuple[list[ArenaConfig], int]:
+    """The arenas of `random`, `dark` or `maps`, and the step at which an episode of theirs is cut."""
+    if name == "maps":
+        return list(configuration_maps().values()), MAP_STEPS
+    return [dark_arena() if name == "dark" else random_arena()], EPISODE_STEPS
+
+
 def configuration_maps() -> dict[str, ArenaConfig]:
     """Seven tasks of three maps each, by keys such as "green-ahead-1/a"."""
     return {

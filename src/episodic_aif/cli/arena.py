@@ -167,7 +167,9 @@ def render(
 def generate(
     kind: Annotated[
         str,
-        typer.Argument(help="One of `eaif arena kinds`; or generated or memory, for that suite's own tasks."),
+        typer.Argument(
+            help="One of `eaif arena kinds`; or generated, memory or span, for that suite's tasks."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The folder to write them in.")],
     count: Annotated[
@@ -185,8 +187,9 @@ def generate(
     from episodic_aif.arena.files import dump_arena
     from episodic_aif.arena.tasks import built_in
     from episodic_aif.storage import reading, replacing
+    from episodic_aif.suite_names import is_generated
 
-    if not built_in.is_generated(kind):
+    if not is_generated(kind):
         seeds = range(seed or 0, (seed or 0) + (count or 1))
         configs = {f"{kind}-{each:05}": tasks.generate(kind, each, difficulty) for each in seeds}
     elif seed is None and difficulty is None:

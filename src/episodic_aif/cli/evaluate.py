@@ -49,7 +49,7 @@ def evaluate(
     suite: Annotated[
         str,
         typer.Option(
-            help="random, maps, dark, generated[:KINDS], memory[:KINDS], or an arena file or folder."
+            help="random, maps, dark, generated[:KINDS], memory[:KINDS], span[:TESTS], or arena files."
         ),
     ] = "random",
     steps: Annotated[
@@ -62,7 +62,7 @@ def evaluate(
             min=1,
             max=10**5,
             help="Episodes of each arena, or generated tasks of each kind.  "
-            "[default: 10 for maps, 3 for generated, 5 for memory, else 1]",
+            "[default: 10 for maps, 3 for generated, 5 for memory, 100 for span, else 1]",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the arenas and the agent.")] = 0,

@@ -1,7 +1,6 @@
 """The arenas of a suite that is played by trials, each under the name that the episode table gives it."""
 
 import os
-import warnings
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +13,9 @@ from episodic_aif.arena.spec import ArenaConfig, episodes_of
 from episodic_aif.arena.tasks import built_in
 from episodic_aif.arena.tasks.memory.protocol import Visit
 from episodic_aif.errors import UserError
-from episodic_aif.evaluation.settings import BUILT_IN, SuiteSettings
+from episodic_aif.evaluation.settings import SuiteSettings
 from episodic_aif.progress import progress_bar
+from episodic_aif.suite_names import BUILT_IN, resolve
 
 ENDLESS_STEPS = 1000  # where an arena with no time limit is cut
 
@@ -30,15 +30,13 @@ class Entry(NamedTuple):
 
 def read_battery(suite: SuiteSettings, *, embedded: bool) -> list[Entry]:
     """Every file is read before any is played, so that a mistake in the last one wastes no time."""
-    if suite.arenas == "maps":
-        maps = suites.configuration_maps()
-        return [Entry(name, _category(name), config, suites.MAP_STEPS) for name, config in maps.items()]
-    if suite.generated:
-        name = str(suite.arenas)
-        if any(Path(name).rglob("*.y*ml")):
-            warnings.warn(f"playing the built-in suite {name}; write ./{name} for the folder", stacklevel=1)
-        tasks = built_in.for_evaluation(name, suite.trials)
+    found = resolve(str(suite.arenas))
+    if isinstance(found, str) and suite.generated:
+        tasks = built_in.for_evaluation(found, suite.trials)
         return [Entry(task.name, task.kind, task.config, 0, task.visits) for task in tasks]
+    if isinstance(found, str):
+        configs, cut = suites.fixed(found)
+        return [Entry(config.source, _category(config.source), config, cut) for config in configs]
     files, entries = suite_files(suite), []
     with progress_bar("reading", len(files), "file") as bar:
         for file, name in files.items():

@@ -10,6 +10,7 @@ import numpy as np
 
 from episodic_aif import storage
 from episodic_aif.arena.interface import COLOURS
+from episodic_aif.evaluation import spool
 from episodic_aif.evaluation.settings import SuiteSettings
 
 Arrays = dict[str, np.ndarray]
@@ -178,10 +179,14 @@ def save_steps(folder: Path, runs: Sequence[Episodes]) -> None:
             start += len(run)
         steps = joined(parts)
     if steps:
-        storage.save_arrays(folder / "steps.npz", "step table", steps, compress=True)
+        with storage.replacing(folder / "steps.npz") as file:
+            held = {name: array for name, array in steps.items() if not isinstance(array, np.memmap)}
+            storage.save_arrays(file, "step table", held, compress=True)
+            for name in steps.keys() - held:
+                spool.add_to_archive(file, name, steps[name])
 
 
-def join(parts: Sequence[Episodes]) -> Episodes:
+def join(parts: Sequence[Episodes], folder: Path | None = None) -> Episodes:
     """One after another, with the episodes numbered on. It empties the parts, to hold nothing twice."""
     start = 0
     for part in parts:
@@ -193,13 +198,21 @@ def join(parts: Sequence[Episodes]) -> Episodes:
     return replace(
         parts[0],
         table=joined([part.table for part in parts]),
-        steps=joined([part.steps for part in parts]),
+        steps=joined([part.steps for part in parts], folder),
         objects=np.concatenate([part.objects for part in parts]),
         visits=np.concatenate([part.visits for part in parts]),
         imagined_steps=sum(part.imagined_steps for part in parts),
     )
 
 
-def joined(parts: Sequence[Arrays]) -> Arrays:
-    """Concatenate by name, emptying the parts."""
-    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+def joined(parts: Sequence[Arrays], folder: Path | None = None) -> Arrays:
+    """Concatenate by name, emptying the parts. What lies on disk goes to a new file, in `folder`."""
+    return {name: _concatenated([part.pop(name) for part in parts], folder) for name in list(parts[0])}
+
+
+def _concatenated(arrays: Sequence[np.ndarray], folder: Path | None) -> np.ndarray:
+    if not any(isinstance(array, np.memmap) for array in arrays):
+        return np.concatenate(arrays)
+    if len(arrays) == 1:
+        return arrays[0]
+    return spool.spooled((rows for array in arrays for rows in spool.blocks(array)), folder)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class Recording(NamedTuple):
     beliefs: bool = False
     frames: bool = False  # and all else that makes an episode a demonstration
     visits: bool = False
+    spool: Path | None = None  # the folder in which the frames wait
 
 
 UNRECORDED = Recording()
@@ -66,7 +68,8 @@ class Game:
         self._agent, self._arenas, self._recording, self._shift = agent, arenas, recording, shift
         self._tally = Tally(len(arenas))
         self._visits = Visits(arenas) if recording.visits else None
-        self._recorder = Recorder() if recording.paths or recording.beliefs or recording.frames else None
+        recorded = recording.paths or recording.beliefs or recording.frames
+        self._recorder = Recorder(recording.spool) if recorded else None
         self._imagined = 0.0  # model steps that were planned for steps of the suite
         self._seen = arenas.reset()
         self._first, self._reward = np.ones(len(arenas), bool), np.zeros(len(arenas))

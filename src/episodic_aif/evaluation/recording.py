@@ -1,6 +1,7 @@
 """Keeping account while an agent plays N arenas side by side: of each episode, visit and step."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.interface import COLOURS, Arenas, Step
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.episodes import OBJECT, VISIT, Arrays, joined
+from episodic_aif.evaluation.spool import Spool, blocks, spooled
 
 _ROW = np.dtype(
     [
@@ -104,7 +106,9 @@ class Visits:
 class Recorder:
     """Where the agent stood at each step, what it believed and did there, and what that earned."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._frames: Spool | None = None
         self._steps, self._objects = list[Arrays](), [np.zeros(0, OBJECT)]
         self._believed: set[str] | None = None
 
@@ -121,7 +125,10 @@ class Recorder:
             raise UserError(f"a belief cannot be named {min(taken)}: that name is taken")
         if self._believed not in (None, set(beliefs)):
             raise UserError("an agent's beliefs must have the same names at every step")
-        self._believed, row = set(beliefs), {}
+        self._believed, row, own = set(beliefs), {}, dict(own)
+        if "frames" in own:
+            self._frames = self._frames or Spool(self._folder)
+            self._frames.add(own.pop("frames")[counted])
         for name, given in {**own, **beliefs}.items():
             values = np.asarray(given)
             if values.shape[:1] != counted.shape or values.dtype.kind not in "biufU":
@@ -138,6 +145,8 @@ class Recorder:
         steps = joined(self._steps)
         order = np.argsort(steps["episode"], kind="stable")
         steps = {name: steps.pop(name)[order] for name in list(steps)}
+        if self._frames:
+            steps["frames"] = spooled(blocks(self._frames.array(), order), self._folder)
         starts = np.searchsorted(steps["episode"], steps["episode"])
         return steps | {"step": (np.arange(len(order)) - starts).astype(np.int32)}
 

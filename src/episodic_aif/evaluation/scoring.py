@@ -20,6 +20,7 @@ from episodic_aif.errors import UserError
 from episodic_aif.evaluation.episodes import Episodes
 from episodic_aif.evaluation.settings import SuiteSettings
 from episodic_aif.evaluation.suites import Loader, Workers, play_suite
+from episodic_aif.suite_names import as_text
 
 
 def evaluate(
@@ -59,6 +60,7 @@ def evaluate(
             paths=record,
             beliefs=record,
             frames=frames,
+            spool=_on_its_disk(Path(out)) if out is not None else None,
             workers=pool,
         )
     if out is not None:
@@ -68,11 +70,16 @@ def evaluate(
 
 def checked_suite(arenas: str | os.PathLike[str], **settings: Any) -> SuiteSettings:
     try:
-        return SuiteSettings(arenas=os.fspath(arenas), **settings)
+        return SuiteSettings(arenas=as_text(arenas), **settings)
     except ValidationError as error:
         first = error.errors()[0]
         message = first["msg"].removeprefix("Value error, ")
         raise UserError(": ".join([*map(str, first["loc"][:2]), message])) from None
+
+
+def _on_its_disk(out: Path) -> Path:
+    """The system's folder for temporary files may lie in memory."""
+    return next(folder for folder in (out, *out.absolute().parents) if folder.is_dir())
 
 
 def _loader(agent: Any, suite: SuiteSettings, workers: int, code: str | Sequence[str]) -> tuple[str, Loader]:

@@ -6,20 +6,19 @@ from urllib.parse import quote
 from pydantic import Field, model_validator
 
 from episodic_aif.settings import RulesName, Settings
+from episodic_aif.suite_names import is_built_in, is_generated
 
 STEPS = 100_000
 MAP_TRIALS = 10
 AT_RANDOM = " at random"  # ends the name of the suite in which a Gymnasium task is played by chance
 PLAYED_BY_STEPS = ("random", "dark")
-GENERATED = ("generated", "memory")  # after a colon, these may name some of their kinds of task
-BUILT_IN = (*PLAYED_BY_STEPS, "maps", *GENERATED)
 
 
 class SuiteSettings(Settings):
     arenas: str | None = Field(None, min_length=1)
-    """`random`, `dark`, `maps`, `generated`, `memory`, or an arena file or folder. Left out: its name."""
+    """`random`, `dark`, `maps`, `generated`, `memory`, `span`, or a file or folder. Left out: its name."""
     trials: int | None = Field(None, ge=1, le=10**5)
-    """Episodes of each arena (for files, 1); or for `generated` and `memory`, tasks of each kind (3, 5)."""
+    """Episodes of each arena (1 for files), or tasks of each kind (`generated` 3, `memory` 5, `span` 100)."""
     steps: int | None = Field(None, ge=1, le=10**9)
     """Steps in all, for `random` and `dark`."""
     rules: RulesName | None = None
@@ -54,9 +53,9 @@ class SuiteSettings(Settings):
         if self.arenas and not self.by_steps and self.steps:
             raise ValueError("maps and arena files are played by trials, not by steps")
         if self.generated and ":" in str(self.arenas):
-            from episodic_aif.arena.tasks.built_in import kinds_of
+            from episodic_aif.arena.tasks.built_in import drawing
 
-            kinds_of(str(self.arenas))
+            drawing(str(self.arenas))
         if self.built_in and self.tasks != "all":
             raise ValueError(f"tasks chooses among the competition's files, and {self.arenas} has none")
         if self.by_steps and self.published:
@@ -82,7 +81,11 @@ class SuiteSettings(Settings):
 
     @property
     def generated(self) -> bool:
-        return str(self.arenas).partition(":")[0] in GENERATED
+        return is_generated(str(self.arenas))
+
+    @property
+    def of_span(self) -> bool:
+        return str(self.arenas).partition(":")[0] == "span"
 
 
 class ReportSettings(Settings):
@@ -100,10 +103,6 @@ class ReportSettings(Settings):
     def _without_resamples(cls, given: Any) -> Any:
         """Every stored report and `params.yaml` of 0.2 holds this key, from when intervals were resampled."""
         return {key: given[key] for key in given if key != "resamples"} if isinstance(given, dict) else given
-
-
-def is_built_in(arenas: str) -> bool:
-    return arenas in BUILT_IN or arenas.partition(":")[0] in GENERATED
 
 
 def folder_name(suite: str) -> str:

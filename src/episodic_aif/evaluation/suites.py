@@ -13,7 +13,6 @@ import numpy as np
 
 from episodic_aif.agents.base import Agent, DecidingAgent
 from episodic_aif.agents.store import check_knows_arenas
-from episodic_aif.arena import suites
 from episodic_aif.arena.competition import rules_for
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.spec import ArenaConfig
@@ -49,6 +48,7 @@ def play_suite(
     paths: bool = False,
     beliefs: bool = False,
     frames: bool = False,
+    spool: Path | None = None,
     workers: Workers = map,
     label: str = "",
 ) -> Episodes:
@@ -56,9 +56,10 @@ def play_suite(
 
     With a `task` that names a Gymnasium environment, that is played in the arenas' place, and at random if
     there is no `load`. With `agent_seed`, every copy of the agent gets that seed, and not one derived for it.
+    `frames` go to a temporary file as they come, in the folder `spool` if that is given.
     """
     suite = with_its_rules(suite, player)
-    recording = Recording(paths, beliefs or suite.beliefs, frames)
+    recording = Recording(paths, beliefs or suite.beliefs, frames, spool=spool)
     setup = _Setup(load, suite, seed, purpose, player, recording, agent_seed)
     agent = setup.agent() if load else None
     started = time.perf_counter()
@@ -92,12 +93,9 @@ class SingleEpisodes:
         if suite.generated:  # each of its trials is a task of its own
             suite, trials = suite.model_copy(update={"trials": trials}), 1
         self.suite = with_its_rules(suite, None)
-        if suite.by_steps:
-            self.entries = [Entry(str(suite.arenas), "", _endless_arena(suite), suites.EPISODE_STEPS)]
-        else:
-            self.entries = read_battery(self.suite, embedded=True)
+        self.entries = read_battery(self.suite, embedded=True)
         self.trials = trials or (MAP_TRIALS if suite.by_steps else 1)
-        recording = Recording(paths=True, frames=frames, visits=_has_visits(self.entries))
+        recording = Recording(paths=True, frames=frames, visits=_has_visits(suite, self.entries))
         self._setup = _Setup(None, self.suite, seed, "evaluation", None, recording, None)
 
     def play(self, agent: Agent, entry: int, trial: int) -> Episodes:
@@ -112,12 +110,9 @@ class SingleEpisodes:
         return replace(episode, suite=self.suite)
 
 
-def _endless_arena(suite: SuiteSettings) -> ArenaConfig:
-    return suites.dark_arena() if suite.arenas == "dark" else suites.random_arena()
-
-
-def _has_visits(entries: Sequence[Entry]) -> bool:
-    return any(entry.visits or len(entry.config.arenas) > 1 for entry in entries)
+def _has_visits(suite: SuiteSettings, entries: Sequence[Entry]) -> bool:
+    """The merged arenas of a test of span are stretches of time in one place."""
+    return not suite.of_span and any(entry.visits or len(entry.config.arenas) > 1 for entry in entries)
 
 
 class _Batch(NamedTuple):
@@ -199,9 +194,9 @@ class _Setup:
 def _by_steps(setup: _Setup, agent: Agent, label: str) -> Episodes:
     name, steps = str(setup.suite.arenas), setup.suite.steps or STEPS
     count = min(PLAYERS_AT_ONCE if setup.player else MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
-    config = _endless_arena(setup.suite)
+    (entry,) = read_battery(setup.suite, embedded=not setup.player)
     with (
-        setup.game(agent, [config] * count, suites.EPISODE_STEPS, setup.seed_of("arenas")) as game,
+        setup.game(agent, [entry.config] * count, entry.max_steps, setup.seed_of("arenas")) as game,
         progress_bar(label, steps, "step") as bar,
     ):
         return _named(game.play_steps(steps, bar.update), [name], [""])
@@ -209,7 +204,9 @@ def _by_steps(setup: _Setup, agent: Agent, label: str) -> Episodes:
 
 def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Episodes:
     entries = read_battery(setup.suite, embedded=not setup.player)
-    if _has_visits(entries) and not setup.player:  # the Unity player does not say when one begins
+    if (
+        _has_visits(setup.suite, entries) and not setup.player
+    ):  # the Unity player does not say when one begins
         setup = replace(setup, recording=setup.recording._replace(visits=True))
     trials = setup.suite.trials or (MAP_TRIALS if setup.suite.arenas == "maps" else 1)
     trials = 1 if setup.suite.generated else trials  # each of its trials is a task of its own
@@ -218,7 +215,8 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
     batches = list(_batches(rows, size, setup.suite.rules))
     parts: list[Episodes] = []
     with progress_bar(label, len(rows), "episode") as bar:
-        if workers is map or agent.one_stream or setup.player or len(batches) == 1:
+        # A worker could hand its frames over only through memory.
+        if workers is map or agent.one_stream or setup.player or len(batches) == 1 or setup.recording.frames:
             for batch in batches:
                 reused = agent.one_stream or (not parts and setup.suite.rules)
                 parts.append(setup.play(batch, agent if reused else None, bar.update))
@@ -226,7 +224,8 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
             for part in workers(setup.play, batches):
                 parts.append(part)
                 bar.update(len(part))
-    return _named(join(parts), [entry.name for entry in entries], [entry.category for entry in entries])
+    whole = join(parts, setup.recording.spool)
+    return _named(whole, [entry.name for entry in entries], [entry.category for entry in entries])
 
 
 def _batches(rows: Sequence[Entry], size: int, rules: str | None) -> Iterator[_Batch]:

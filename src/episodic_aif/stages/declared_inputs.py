@@ -5,11 +5,11 @@ from typing import Any
 
 from episodic_aif.agents.families import FAMILIES
 from episodic_aif.errors import UserError
-from episodic_aif.evaluation.settings import is_built_in
 from episodic_aif.stages.catalogue import STAGES, TRAIN_OWN, TRAINING
 from episodic_aif.stages.digests import arenas_digest, code_digest, digest_of, users_code
 from episodic_aif.stages.experiment import Entrant, entrants
 from episodic_aif.stages.params import Params, is_within
+from episodic_aif.suite_names import is_built_in
 from episodic_aif.user_code import code_in
 
 _FOR_THE_REPORT = {"report", "published", "published_agents", "published_source", "published_labels"}

@@ -10,7 +10,7 @@ from episodic_aif.settings import RulesName, Settings
 
 class TaskSettings(Settings):
     arenas: str = Field("random", min_length=1)
-    """`random`, `dark`, `generated`, `memory`, or the path of an arena file or of a folder of them."""
+    """`random`, `dark`, `maps`, `generated`, `memory`, `span`, or the path of an arena file or folder."""
     recursive: bool = False
     """A folder's sub-folders are read too."""
     lenient: bool = False

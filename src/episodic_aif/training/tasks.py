@@ -11,13 +11,11 @@ from typing import Any, NamedTuple, Protocol
 import gymnasium
 import numpy as np
 
-from episodic_aif.arena import suites
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.competition import rules_for
-from episodic_aif.arena.files import load_arenas
 from episodic_aif.arena.interface import ACTION_SETS, COLOURS, LEFT, RIGHT, Observation
+from episodic_aif.arena.playlists import to_learn_in
 from episodic_aif.arena.spec import ArenaConfig
-from episodic_aif.arena.tasks import built_in
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
@@ -126,24 +124,13 @@ def playlists(config: ArenaConfig, copies: int) -> list[ArenaConfig]:
     return [turned(starts[copy * len(starts) // copies]) for copy in range(copies)]
 
 
-def _cut(config: ArenaConfig) -> int:
-    """No cut where every arena ends by itself. Otherwise, later than any time limit."""
-    limits = [arena.time_limit for arena in config.arenas]
-    return 0 if all(limits) else max(suites.EPISODE_STEPS, 2 * math.ceil(max(limits)))
-
-
 class ArenaTask:
     """Every family that learns by acting in arenas steps them with this."""
 
     def __init__(self, settings: TaskSettings, copies: int, seed: int, player: str | None) -> None:
-        if suite := {"random": suites.random_arena, "dark": suites.dark_arena}.get(settings.arenas):
-            config, cut = suite(), suites.EPISODE_STEPS
-        elif built_in.is_generated(settings.arenas):
-            config, cut = built_in.for_training(settings.arenas, seed), 0
-        else:
-            path = Path(settings.arenas).expanduser()
-            config = load_arenas(path, recursive=settings.recursive, lenient=settings.lenient)
-            cut = _cut(config)
+        config, cut = to_learn_in(
+            settings.arenas, seed, recursive=settings.recursive, lenient=settings.lenient
+        )
         rules = rules_for([arena.source or config.source for arena in config.arenas], settings.rules, player)
         self._actions = ACTION_SETS[settings.actions]
         self.card = TaskCard(

@@ -56,6 +56,8 @@ def load_trained(folder: Path, loading: Loading) -> Agent:
 class OwnAgent(Agent):
     """Their object, with what it declares and what it returns checked."""
 
+    threads = None  # their network may be large enough to gain from several
+
     def __init__(self, theirs: Any, name: str) -> None:
         self.theirs, self.name = theirs, name
         if not callable(getattr(theirs, "act", None)):

@@ -5,13 +5,16 @@ deals its arena again, with the random parts drawn anew.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import reduce
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from episodic_aif.arena.adapters.settings import EnvironmentSettings
 from episodic_aif.arena.adapters.sources import Course, Draw
-from episodic_aif.arena.interface import COLOURS, Arenas, Observation, SingleStep, Step
+from episodic_aif.arena.interface import Arenas, Observation, SingleStep, Step
+from episodic_aif.arena.replaceable import ReplaceableArenas
+from episodic_aif.arena.rule_sets import rule_set
 from episodic_aif.arena.spec import episodes_of
 
 _NEXT = -1  # in place of an arena to open with
@@ -63,62 +66,69 @@ class CourseDealer:
 
 
 class DrawingDealer:
-    """Each copy has arenas of its own, which are built anew for each episode."""
+    """Each copy is given a new config for each episode. Copies under the same rules share a kernel."""
 
     def __init__(self, settings: EnvironmentSettings, draws: Sequence[Draw], copies: int, seed: int) -> None:
         self._settings, self._draws = settings, draws
         self._streams = np.random.default_rng(seed).spawn(copies)
         self._turns = spread(len(draws), copies)
         self._stepped = np.zeros(copies, bool)
-        self._arenas: dict[int, Arenas] = {}
-        self._idle: SingleStep | None = None
+        self._kernels: dict[str, ReplaceableArenas] = {}  # by the name of their rules
+        self._arenas: dict[int, ReplaceableArenas] = {}  # by copy
         self.names = np.full(copies, None, object)
 
     def reset(self) -> Observation:
-        start = _joined([self._begin(copy) for copy in range(len(self.names))])
-        senses = (start.frames, start.rays, start.velocity, start.position, start.health)
-        blank = [None if sense is None else np.zeros_like(sense[0]) for sense in senses]
-        self._idle = SingleStep._make([*blank, 0.0, np.zeros(len(COLOURS), np.int64), False, False, False])
-        return start
+        return _joined([self._begin(copy) for copy in range(len(self.names))])
 
     def step(self, actions: np.ndarray, active: np.ndarray | None = None) -> Step:
-        moving = np.ones(len(actions), bool) if active is None else active
-        self._stepped |= moving
-        singles = [
-            self._arenas[copy].step_one(action) if moves else self._idle
-            for copy, (action, moves) in enumerate(zip(actions.tolist(), moving.tolist(), strict=True))
-        ]
-        frames, rays, velocity, position, health, *outcome = (
-            None if column[0] is None else np.array(column) for column in zip(*singles, strict=True)
-        )
-        final = Observation._make([frames, velocity, position, health, rays])
-        step = Step._make([final, final, *outcome])
-        if not (ended := step.ended).any():
-            return step
-        starts = _joined([self._begin(copy) for copy in np.flatnonzero(ended).tolist()])
-        shown = Observation._make(None if sense is None else sense.copy() for sense in final)
-        return step._replace(observation=overwrite(shown, ended, starts))
+        self._stepped |= True if active is None else active
+        if len(self._kernels) == 1:
+            step = self._arenas[0].step(actions, active)
+        else:
+            step = reduce(_added, (self._step_in(each, actions, active) for each in self._kernels.values()))
+        if (ended := step.ended).any():
+            overwrite(
+                step.observation, ended, _joined([self._begin(k) for k in np.flatnonzero(ended).tolist()])
+            )
+        return step
 
     def step_one(self, action: int) -> SingleStep:
         self._stepped[0] = True
         return self._arenas[0].step_one(action)
 
     def find(self, copy: int) -> tuple[Arenas, int]:
-        return self._arenas[copy], 0
+        return self._arenas[copy], copy
 
     def close(self) -> None:
-        self._arenas.clear()
+        for arenas in self._kernels.values():
+            arenas.close()
+
+    def _step_in(self, arenas: ReplaceableArenas, actions: np.ndarray, active: np.ndarray | None) -> Step:
+        theirs = np.array([self._arenas[copy] is arenas for copy in range(len(actions))])
+        return arenas.step(actions, theirs if active is None else theirs & active)
 
     def _begin(self, copy: int) -> Observation:
         self._turns[copy] += self._stepped[copy]
         self._stepped[copy] = False
         rng = self._streams[copy]
         course = self._draws[self._turns[copy] % len(self._draws)](rng)
-        arenas = self._arenas[copy] = self._settings.open(course, 1, int(rng.integers(2**63)))
-        start = arenas.reset()
+        rules = rule_set(self._settings.rules_of(course))
+        if rules.name not in self._kernels:
+            self._kernels[rules.name] = ReplaceableArenas(
+                len(self.names), rules=rules, **self._settings.senses
+            )
+        arenas = self._arenas[copy] = self._kernels[rules.name]
+        start = arenas.begin(copy, course.config, int(rng.integers(2**63)), self._settings.cut_of(course))
         self.names = self.names.copy()
-        self.names[copy] = course.names[arenas.playing()[0]]
+        self.names[copy] = course.names[arenas.playing()[copy]]
         return start
+
+
+def _added(one: Any, other: Any) -> Any:
+    """Two steps, each of which is zero in the rows that the other fills."""
+    if isinstance(one, Step | Observation):
+        return type(one)(*map(_added, one, other))
+    return None if one is None else one + other
 
 
 Dealer: TypeAlias = CourseDealer | DrawingDealer

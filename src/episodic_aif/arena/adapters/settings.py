@@ -104,19 +104,27 @@ class EnvironmentSettings:
             )
         return source
 
-    def open(self, course: Course, count: int, seed: int) -> Arenas:
+    @property
+    def senses(self) -> dict[str, Any]:
+        """What every batch of its arenas is opened with."""
+        shared = ("camera", "resolution", "grayscale", "threads")
+        return {name: getattr(self, name) for name in shared} | {"rays": self.fan}
+
+    def rules_of(self, course: Course) -> RulesLike:
+        return self._rules_for(_files(course.config))
+
+    def cut_of(self, course: Course) -> int:
         cuts = (course.max_steps if self.max_steps is None else self.max_steps, self.max_episode_steps or 0)
+        return min((cut for cut in cuts if cut > 0), default=0)
+
+    def open(self, course: Course, count: int, seed: int) -> Arenas:
         return open_arenas(
             [course.config] * count,
             seed=seed,
-            rules=self._rules_for(_files(course.config)),
-            camera=self.camera,
-            resolution=self.resolution,
-            grayscale=self.grayscale,
-            rays=self.fan,
-            max_steps=min((cut for cut in cuts if cut > 0), default=0),
+            rules=self.rules_of(course),
+            max_steps=self.cut_of(course),
             player=None if self.player is None else Path(self.player),
-            threads=self.threads,
+            **self.senses,
         )
 
     def _check(self, config: ArenaConfig) -> None:

@@ -1,8 +1,6 @@
 """What `arena=` may be, and the arenas that it stands for, each under the name that `info["arena"]` gives."""
 
 import itertools
-import os
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from episodic_aif.arena import suites, tasks
+from episodic_aif import suite_names
+from episodic_aif.arena import suites
 from episodic_aif.arena.files import load_arenas
 from episodic_aif.arena.spec import ArenaConfig, episodes_of
 from episodic_aif.arena.tasks import built_in
@@ -21,7 +20,6 @@ from episodic_aif.errors import UserError
 OneArena: TypeAlias = str | PathLike[str] | ArenaConfig
 ArenaLike: TypeAlias = OneArena | Callable[[np.random.Generator], OneArena] | Sequence["ArenaLike"] | None
 
-BUILT_IN = ("random", "dark", "maps", *built_in.KINDS)
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -44,47 +42,35 @@ class Reader:
     check: Callable[[ArenaConfig], None]
 
     def read(self, arena: ArenaLike) -> Source:
-        if arena is None:
-            return _built_in("random")
-        if isinstance(arena, str) and (arena in BUILT_IN or built_in.is_generated(arena)):
-            if not os.path.exists(arena):  # noqa: PTH110
-                if built_in.is_generated(arena):
-                    return self.read(partial(tasks.draw_any, kinds=built_in.kinds_of(arena)))
-                return _built_in(arena)
-            warnings.warn(
-                f'arena="{arena}" is taken as the file or folder of that name here, and not as the built-in '
-                f'suite. Write "./{arena}" to mean the one, or rename it to get the other',
-                stacklevel=1,
-            )
+        if arena is None or isinstance(arena, str):
+            arena = suite_names.resolve("random" if arena is None else arena)
+        if isinstance(arena, str):
+            if suite_names.is_generated(arena):
+                return self.read(built_in.drawing(arena))
+            configs, cut = suites.fixed(arena)
+            return _one_after_another([_named(config, cut) for config in configs])
         if callable(arena):
             return [partial(self._draw, arena)]
         if isinstance(arena, list | tuple) and arena:
             return _one_after_another([self.read(each) for each in arena])
-        if isinstance(arena, str | PathLike | ArenaConfig):
+        if isinstance(arena, PathLike | ArenaConfig):
             return self._load(arena)
         raise UserError(
-            f"arena must be a built-in suite ({', '.join(BUILT_IN)}), a file, a folder, an ArenaConfig, "
-            f"a function that returns one, or a list of these, not {arena!r}"
+            f"arena must be a built-in suite ({', '.join(suite_names.BUILT_IN)}), a file, a folder, "
+            f"an ArenaConfig, a function that returns one, or a list of these, not {arena!r}"
         )
 
     def _draw(self, function: Callable[[np.random.Generator], OneArena], rng: np.random.Generator) -> Course:
         drawn = function(rng)
         if not isinstance(drawn, str | PathLike | ArenaConfig):
             raise UserError(f"the arena function must return an ArenaConfig or a path, not {drawn!r}")
-        return self._load(drawn)
+        return _named(drawn) if isinstance(drawn, ArenaConfig) else self._load(drawn)  # building it checks it
 
     def _load(self, arena: OneArena) -> Course:
         if not isinstance(arena, ArenaConfig):
             arena = load_arenas(Path(arena).expanduser(), recursive=self.recursive, lenient=self.lenient)
         self.check(arena)
         return _named(arena)
-
-
-def _built_in(name: str) -> Source:
-    if name == "maps":
-        maps = suites.configuration_maps().values()
-        return _one_after_another([_named(config, suites.MAP_STEPS) for config in maps])
-    return _named(suites.dark_arena() if name == "dark" else suites.random_arena(), suites.EPISODE_STEPS)
 
 
 def _named(config: ArenaConfig, max_steps: int = 0) -> Course:

@@ -87,7 +87,6 @@ def build_tables(configs: Sequence[ArenaConfig], rules: Rules, gallery: Gallery)
     operations: list[np.ndarray] = []
     blackouts: list[int] = []
     known: dict[int, tuple[int, int, int]] = {}  # config -> its first layout, most bodies, most parts
-    anywhere = starts(Item("Agent"), kinds_under(rules)["Agent"], rules)
     for config in configs:
         if id(config) in known:
             continue
@@ -98,12 +97,14 @@ def build_tables(configs: Sequence[ArenaConfig], rules: Rules, gallery: Gallery)
             assembly.starts = assembly.starts[:1] if rules.early_placement else assembly.starts
             firsts = {"recipe": len(recipes), "operation": len(operations), "blackout": len(blackouts)}
             layouts.append(_layout(arena, assembly, rules, opener, firsts))
-            recipes += (assembly.starts or anywhere) + objects
+            recipes += (
+                assembly.starts or starts(Item("Agent"), kinds_under(rules)["Agent"], rules)
+            ) + objects
             operations += assembly.operations
             blackouts += [rules.ticks_per_time_unit * max(-LONGEST, min(t, LONGEST)) for t in arena.blackouts]
             opener = opener if arena.merge_next else number + 1
             most_bodies = max(most_bodies, 1 + len(objects))
-            most_parts = max(most_parts, sum(PART_COUNT[each["shape"]] for each in objects))
+            most_parts = max(most_parts, sum(PART_COUNT[each["shape"].item()] for each in objects))
         known[id(config)] = first_layout, most_bodies, most_parts
 
     worlds = np.zeros(len(configs), WORLD)
@@ -119,13 +120,18 @@ def build_tables(configs: Sequence[ArenaConfig], rules: Rules, gallery: Gallery)
         np.zeros(parts.sum(), PART),
         np.zeros(worlds["layouts"].sum(), bool),
         np.zeros((len(configs), max(layout["tallies"] for layout in layouts)), TALLY),
-        np.array(layouts, LAYOUT),
-        np.array(recipes, RECIPE),
-        np.array(operations, OPERATION),
+        _table(layouts, LAYOUT),
+        _table(recipes, RECIPE),
+        _table(operations, OPERATION),
         gallery.cells(),
         np.array(blackouts, np.int64),
         _rules(rules).reshape(1),
     )
+
+
+def _table(records: Sequence[np.ndarray], dtype: np.dtype) -> np.ndarray:
+    """`np.array` would compare and copy each record a field at a time."""
+    return np.ndarray(len(records), dtype, bytearray().join(record.tobytes() for record in records))
 
 
 def _rules(rules: Rules) -> np.ndarray:

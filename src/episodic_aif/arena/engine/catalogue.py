@@ -1,10 +1,11 @@
 """What each object is. The facts are those of the prefabs of Animal-AI's Unity player, version 4.3.1."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from episodic_aif.arena.engine.models import DOOR_HEIGHT, KNOB_TRAVEL
 from episodic_aif.arena.engine.records import Change, Effect, Motion, Role, Shape
-from episodic_aif.arena.rule_sets import CURRENT, Rules
+from episodic_aif.arena.rule_sets import CURRENT, RULE_SETS, Rules
 from episodic_aif.arena.spec import Triple
 
 RANDOM: Triple = (-1, -1, -1)
@@ -192,7 +193,13 @@ KINDS |= {
 NAMES = tuple(KINDS)  # saved states and perception's labels hold places in this, so it may only grow
 
 
-def kinds_under(rules: Rules) -> dict[str, Kind]:
+def kinds_under(rules: Rules) -> Mapping[str, Kind]:
+    if RULE_SETS.get(rules.name) is rules:
+        return _KINDS_UNDER[rules.name]
+    return _all_under(rules)
+
+
+def _all_under(rules: Rules) -> dict[str, Kind]:
     return {name: _under(rules, name, kind) for name, kind in KINDS.items()}
 
 
@@ -206,10 +213,14 @@ def _under(rules: Rules, name: str, kind: Kind) -> Kind:
         if rules.flat_zones:
             depth = FLAT_ZONE_DEPTHS[name]
             kind = replace(kind, smallest=(1, depth, 1), largest=(40, depth, 40), zone_centre=-0.5)
+    red, green, blue = rules.look.colours.get(name.removesuffix("Bounce"), kind.colour)
     return replace(
         kind,
-        colour=rules.look.colours.get(name.removesuffix("Bounce"), kind.colour),
+        colour=(red, green, blue),
         mass=rules.masses.get(name, kind.mass),
         friction=rules.frictions.get(name, kind.friction),
         bounce=rules.bounces.get(name, kind.bounce),
     )
+
+
+_KINDS_UNDER = {name: _all_under(rules) for name, rules in RULE_SETS.items()}

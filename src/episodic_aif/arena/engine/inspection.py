@@ -141,10 +141,11 @@ def in_the_dark(worlds: np.ndarray, layouts: np.ndarray, blackouts: np.ndarray) 
     return dark
 
 
-def take_crowded_out(tables: Tables) -> list[tuple[int, int, int, str]]:
+def take_crowded_out(tables: Tables, only: int | None = None) -> list[tuple[int, int, int, str]]:
     """The world, layout, line and name of each object that has found no free place since the last call."""
     bodies, found = tables.bodies, []
-    for index in bodies["crowded_out"].nonzero()[0]:
+    first, count = (0, len(bodies)) if only is None else tables.worlds[["first_body", "bodies"]][only].item()
+    for index in first + bodies["crowded_out"][first : first + count].nonzero()[0]:
         bodies["crowded_out"][index] = False
         world = int(np.searchsorted(tables.worlds["first_body"], index, side="right")) - 1
         recipe = tables.recipes[bodies["recipe"][index]]

@@ -1,6 +1,9 @@
 """The recipes of one item's objects: its fields, with the player's defaults and limits."""
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -68,7 +71,7 @@ def entry(values: Sequence[Any], copy: int, default: Any) -> Any:
 def check(item: Item) -> None:
     if item.name not in OBJECTS:
         raise UserError(f"unknown object {item.name}; the nearest is {nearest(item.name)}")
-    if not np.isfinite([*item.rotations, *np.ravel([*item.positions, *item.sizes, *item.colors])]).all():
+    if not all(map(math.isfinite, chain(item.rotations, *item.positions, *item.sizes, *item.colors))):
         raise UserError(f"{item.name} has a number that is not finite")
     for key in item.options:
         if key not in _OPTIONS:
@@ -94,7 +97,9 @@ def count_copies(item: Item, kind: Kind) -> int:
 def of_object(item: Item, kind: Kind, rules: Rules, copy: int, gallery: Gallery) -> list[np.ndarray]:
     """The recipe of one copy, then those of its pieces."""
     recipe = _recipe(item, kind, rules, copy)
-    pieces = [_piece(recipe, piece) for piece in kind.pieces]
+    pieces = [
+        _copy_of(_piece(item.name, kind, piece, item.line, tuple(recipe["colour"]))) for piece in kind.pieces
+    ]
     if kind.role == Role.BUTTON:
         recipe["sink_ticks"] = _ticks(_option(item, "moveDurations", copy, 1))
         recipe["return_ticks"] = _ticks(_option(item, "resetDurations", copy, 1))
@@ -120,16 +125,23 @@ def _ticks(seconds: float) -> int:
     return round(min(max(seconds / TICK, 0), LONGEST))
 
 
-def _piece(owner: np.ndarray, piece: Piece) -> np.ndarray:
-    recipe = np.zeros((), RECIPE)
-    for field in ("kind", "line", "mass", "friction", "shading", "colour"):
-        recipe[field] = owner[field]
-    if piece.colour:
-        recipe["colour"] = piece.colour
-    recipe["shape"], recipe["opacity"], recipe["slide"] = piece.shape, piece.opacity, piece.slide
-    recipe["motion"] = Motion.FIXED if piece.solid else Motion.SCENERY
-    recipe["tag"], recipe["is_piece"] = len(RAY_TAGS) + owner["kind"], True
-    return recipe
+@lru_cache(maxsize=1024)
+def _piece(name: str, owner: Kind, piece: Piece, line: int, colour: Triple) -> bytes:
+    return filled(
+        RECIPE,
+        kind=NAMES.index(name),
+        line=line,
+        tag=len(RAY_TAGS) + NAMES.index(name),
+        shape=piece.shape,
+        motion=Motion.FIXED if piece.solid else Motion.SCENERY,
+        colour=piece.colour or colour,
+        opacity=piece.opacity,
+        shading=owner.shading,
+        mass=owner.mass,
+        friction=owner.friction,
+        is_piece=True,
+        slide=piece.slide,
+    ).tobytes()
 
 
 def _set_spawner(recipe: np.ndarray, item: Item, kind: Kind, copy: int) -> None:
@@ -150,75 +162,83 @@ def _set_spawner(recipe: np.ndarray, item: Item, kind: Kind, copy: int) -> None:
 
 
 def _recipe(item: Item, kind: Kind, rules: Rules, copy: int) -> np.ndarray:
+    """A generated task needs these at every episode, so this does in plain Python what NumPy would slow."""
     position, yaw = entry(item.positions, copy, RANDOM), entry(item.rotations, copy, -1)
-    size, colour = entry(item.sizes, copy, RANDOM), entry(item.colors, copy, RANDOM)
-    smallest, largest = _size_range(kind, size)
+    smallest, largest = _size_range(kind, entry(item.sizes, copy, RANDOM))
     yaw = max(yaw, 0) if not kind.random_yaw else yaw
-    initial, final, rate, delay = 0.0, 0.0, 0.0, 0.0
+    recipe, delay = _copy_of(_template(item.name, kind)), 0.0
     if kind.change != Change.NONE:
         initial, final, rate, delay = _schedule(item, kind, copy)
+        recipe["initial"], recipe["final"], recipe["rate"] = initial, final, rate
         diameter = initial if kind.change == Change.SIZE else max(initial, final)
-        smallest = largest = np.full(3, diameter * SIZE_FACTOR)
+        smallest = largest = [diameter * SIZE_FACTOR] * 3
     if kind.motion == Motion.AGENT:
         yaw = entry(item.rotations, copy, entry(item.rotations, 0, -1))
-        smallest = largest = np.ones(3)
+        smallest = largest = [1.0] * 3
         delay = entry(item.options.get("frozenAgentDelays", ()), 0, 0) / TICK
         if {position[0], position[2]} & {0, ARENA_SIZE} and not rules.early_placement:
             position = (1, 0, 1)
-    hidden = item.name == "DataZone" and not item.options.get("zoneVisibility", True)
+    if item.name == "DataZone" and not item.options.get("zoneVisibility", True):
+        recipe["opacity"] = 0.0
+    recipe["line"], recipe["delay"] = item.line, round(min(max(delay, 0), LONGEST))
+    recipe["position"], recipe["yaw"] = position, yaw
+    recipe["smallest"], recipe["largest"] = smallest, largest
+    recipe["colour"] = _colour(kind, entry(item.colors, copy, RANDOM), rules)
+    return recipe
+
+
+def _copy_of(template: bytes) -> np.ndarray:
+    return np.ndarray((), RECIPE, bytearray(template))
+
+
+@lru_cache(maxsize=1024)
+def _template(name: str, kind: Kind) -> bytes:
+    """What all objects of a kind share."""
+    shared: tuple[str, ...] = (
+        "shape",
+        "motion",
+        "effect",
+        "lone",
+        "change",
+        "zone_centre",
+        "opacity",
+        "shading",
+        "mass",
+    )
+    shared += ("friction", "bounce", "launch_speed", "role", "lift")
     return filled(
         RECIPE,
-        kind=NAMES.index(item.name),
-        line=item.line,
-        tag=RAY_TAGS.index(kind.tag) if kind.tag else len(RAY_TAGS) + NAMES.index(item.name),
-        shape=kind.shape,
-        motion=kind.motion,
-        effect=kind.effect,
-        lone=kind.lone,
-        change=kind.change,
-        position=position,
-        zone_centre=kind.zone_centre,
-        yaw=yaw,
-        smallest=smallest,
-        largest=largest,
-        colour=_colour(kind, colour, rules),
-        opacity=0.0 if hidden else kind.opacity,
-        shading=kind.shading,
-        mass=kind.mass,
-        friction=kind.friction,
-        bounce=kind.bounce,
-        launch_speed=kind.launch_speed,
-        initial=initial,
-        final=final,
-        rate=rate,
-        delay=round(min(max(delay, 0), LONGEST)),
-        role=kind.role,
+        kind=NAMES.index(name),
+        tag=RAY_TAGS.index(kind.tag) if kind.tag else len(RAY_TAGS) + NAMES.index(name),
         pieces=len(kind.pieces),
-        lift=kind.lift,
-    )
+        **{field: getattr(kind, field) for field in shared},
+    ).tobytes()
 
 
-def _colour(kind: Kind, given: Triple, rules: Rules) -> np.ndarray:
+def _colour(kind: Kind, given: Triple, rules: Rules) -> Sequence[float]:
     """A negative channel is drawn at random."""
     by_channel = rules.early_placement and kind.colour == RANDOM
     if not kind.takes_colour or (min(given) < 0 and not by_channel):
-        return np.minimum(kind.colour, 255)
-    colour = np.minimum(given, 255)
+        return [min(channel, 255) for channel in kind.colour]
+    colour = [min(channel, 255) for channel in given]
     # A ball glows, and the player takes the given colour for the glow in linear units.
-    return 255 * (colour / 255) ** (1 / 2.2) if kind.shape == Shape.BALL else colour
+    return (255 * (np.array(colour) / 255) ** (1 / 2.2)).tolist() if kind.shape == Shape.BALL else colour
 
 
-def _size_range(kind: Kind, size: Triple) -> tuple[np.ndarray, np.ndarray]:
+def _size_range(kind: Kind, size: Triple) -> tuple[list[float], list[float]]:
     if kind.shape == Shape.BALL:
         size = RANDOM if min(size) < 0 else (size[0], size[0], size[0])
     if kind.shape == Shape.BOARD:  # its size is a factor, and is never drawn
         x, y, z = (1 if factor < 0 else factor for factor in size)
         size = x, y, z
-    drawn, given = np.less(size, 0), np.clip(size, kind.smallest, kind.largest)
-    limits = np.where(drawn, [kind.smallest, kind.largest], given) * SIZE_FACTOR
+    smallest, largest = [], []
+    for given, low, high in zip(size, kind.smallest, kind.largest, strict=True):
+        clipped = min(max(given, low), high)
+        smallest.append(SIZE_FACTOR * (low if given < 0 else clipped))
+        largest.append(SIZE_FACTOR * (high if given < 0 else clipped))
     if kind.shape in STICKS:  # their models carry a quarter turn
-        limits = limits[:, ::-1]
-    return limits[0], limits[1]
+        return smallest[::-1], largest[::-1]
+    return smallest, largest
 
 
 def _schedule(item: Item, kind: Kind, copy: int) -> tuple[float, float, float, float]:

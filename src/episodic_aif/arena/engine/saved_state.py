@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import cache, partial
 
 import numpy as np
 
@@ -55,16 +56,23 @@ def restore(tables: Tables, rules: Rules, state: Mapping[str, np.ndarray]) -> No
 def _fingerprint(tables: Tables, rules: Rules) -> np.ndarray:
     """Of what the arenas hold, whatever their files are called and however these are laid out."""
     digest = hashlib.sha256(b"" if rules.name == CURRENT.name else rules.name.encode())
+    contents = cache(partial(_contents, tables))  # worlds may share their layouts
     for first, count in tables.worlds[["first_layout", "layouts"]].tolist():
-        for layout in tables.layouts[first:][:count]:
-            digest.update(tables.blackouts[layout["first_blackout"] :][: layout["blackouts"]].tobytes())
-            recipes = tables.recipes[layout["first_recipe"] :][: layout["starts"] + layout["objects"]]
-            for field in ("kind", "position", "yaw", "smallest", "largest"):
-                digest.update(recipes[field].tobytes())
-            digest.update(layout["tick_cost"].tobytes() + layout["pass_mark"].tobytes())
+        digest.update(contents(first, count))
     for field in ("act", "amount", "weight"):
         digest.update(tables.operations[field].tobytes())
     return np.frombuffer(digest.digest(), np.uint8).copy()
+
+
+def _contents(tables: Tables, first: int, count: int) -> bytes:
+    fields = [tables.recipes[field] for field in ("kind", "position", "yaw", "smallest", "largest")]
+    parts = []
+    for layout in tables.layouts[first:][:count]:
+        start, recipes = layout["first_recipe"], layout["starts"] + layout["objects"]
+        parts.append(tables.blackouts[layout["first_blackout"] :][: layout["blackouts"]].tobytes())
+        parts += [field[start : start + recipes].tobytes() for field in fields]
+        parts.append(layout["tick_cost"].tobytes() + layout["pass_mark"].tobytes())
+    return b"".join(parts)
 
 
 def _within(values: np.ndarray, stop: np.ndarray | int) -> bool:

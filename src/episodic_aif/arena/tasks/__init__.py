@@ -57,8 +57,12 @@ def stream(kind: str, seed: int, *, evaluation: bool = False) -> np.random.Gener
     """The built-in suites take theirs with `evaluation`, which no seed gives without it."""
     if not isinstance(seed, Integral) or seed < 0:
         raise UserError(f"the seed must be a whole number of 0 or more, not {seed!r}")
-    name = zlib.crc32(check_kind(kind).removesuffix(CONTROL).encode())
-    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(name, int(evaluation))))
+    return named_stream(check_kind(kind).removesuffix(CONTROL), seed, evaluation)
+
+
+def named_stream(name: str, seed: int, evaluation: bool) -> np.random.Generator:
+    key = zlib.crc32(name.encode()), int(evaluation)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
 def draw(kind: str, rng: np.random.Generator, difficulty: float | None = None) -> ArenaConfig:

@@ -1,17 +1,23 @@
-"""The built-in suites `generated` and `memory`. A name may choose some kinds: `memory:water-maze`."""
+"""The built-in suites `generated`, `memory` and `span`. A name may choose some kinds: `memory:water-maze`."""
 
+import itertools
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from episodic_aif.arena import tasks
 from episodic_aif.arena.spec import ArenaConfig
+from episodic_aif.arena.tasks import span
+from episodic_aif.arena.tasks.dice import Dice
 from episodic_aif.arena.tasks.memory import CONTROL
 from episodic_aif.arena.tasks.memory.protocol import Visit
 
 KINDS = {"generated": tasks.SINGLE_KINDS, "memory": tasks.MEMORY_KINDS}
-USUAL_COUNTS = {"generated": 3, "memory": 5}  # of each kind
-POOL_ARENAS = 1000
+USUAL_COUNTS = {"generated": 3, "memory": 5, "span": 100}  # of each kind
+POOL_ARENAS, SPAN_POOL = 1000, 512
+ANSWERS = [span.Answer(side, colour) for side in (span.LEFT, span.RIGHT) for colour in (0, 1)]
 EASING = (3 - 5**0.5) / 2  # steps of the golden section spread any number of tasks evenly over difficulty
 
 
@@ -20,10 +26,6 @@ class Task(NamedTuple):
     kind: str
     config: ArenaConfig
     visits: tuple[Visit, ...] = ()  # of a memory test
-
-
-def is_generated(name: str) -> bool:
-    return name.partition(":")[0] in KINDS
 
 
 def kinds_of(name: str) -> tuple[str, ...]:
@@ -36,6 +38,8 @@ def kinds_of(name: str) -> tuple[str, ...]:
 def for_evaluation(name: str, count: int | None = None) -> list[Task]:
     """The same tasks for everyone, which no seed of `tasks.generate` gives. A larger count adds to them."""
     suite, fixed = name.partition(":")[0], []
+    if suite == "span":
+        return _of_span(span.Design.named(name), count or USUAL_COUNTS[suite])
     for test in kinds_of(name):
         for kind in (test, test + CONTROL) if suite == "memory" else (test,):
             for number in range(count or USUAL_COUNTS[suite]):
@@ -48,10 +52,34 @@ def for_evaluation(name: str, count: int | None = None) -> list[Task]:
     return fixed
 
 
+def _of_span(design: span.Design, count: int) -> list[Task]:
+    """Each four in a row hold every answer once, so a habit of side or colour scores exactly chance."""
+    fixed = []
+    for delay, test in itertools.product(design.suite_delays(), design.tests):
+        for number in range(count):
+            answers = Dice(tasks.named_stream(f"{test}/{delay}/answers", number // 4, True), 0).shuffled(
+                ANSWERS
+            )
+            rng = tasks.named_stream(f"{test}/{delay}", number, True)
+            config = design.task(test, delay, answers[number % 4], rng)
+            fixed.append(Task(f"{config.source}/{number + 1:03}", config.source, config))
+    return fixed
+
+
+def drawing(name: str) -> Callable[[np.random.Generator], ArenaConfig]:
+    """What draws a fresh task of that suite."""
+    if name.partition(":")[0] == "span":
+        return span.Design.named(name).draw
+    return partial(tasks.draw_any, kinds=kinds_of(name))
+
+
 def for_training(name: str, seed: int) -> ArenaConfig:
-    """Some POOL_ARENAS arenas of fresh tasks, to be played in any order."""
-    rng, kinds = np.random.default_rng(seed), kinds_of(name)
-    arenas = list(tasks.draw_any(rng, kinds).arenas)
-    while len(arenas) < POOL_ARENAS:
-        arenas += tasks.draw_any(rng, kinds).arenas
+    """Fresh tasks, to be played in any order: some POOL_ARENAS arenas, or SPAN_POOL tests of span."""
+    rng, draw = np.random.default_rng(seed), drawing(name)
+    if name.partition(":")[0] == "span":
+        arenas = [arena for _ in range(SPAN_POOL) for arena in draw(rng).arenas]
+    else:
+        arenas = list(draw(rng).arenas)
+        while len(arenas) < POOL_ARENAS:
+            arenas += draw(rng).arenas
     return ArenaConfig(tuple(arenas), randomize=True, source=name)

@@ -9,8 +9,9 @@ from episodic_aif.evaluation.episodes import COLUMNS, VISIT_COLUMNS
 from episodic_aif.evaluation.report.content import DECIMALS, Picture, Supplement
 from episodic_aif.evaluation.report.formats import csv_rows
 from episodic_aif.evaluation.report.scores import Entry, Scores
-from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings, is_built_in
+from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings
 from episodic_aif.settings import Settings
+from episodic_aif.suite_names import is_built_in
 
 NAME, KIND = "run.json", "report's record"
 PACKED_EPISODES, PACKED_VISITS = "episodes.csv.gz", "visits.csv.gz"

@@ -10,11 +10,12 @@ from episodic_aif.agents.families import RECIPES
 from episodic_aif.agents.store import BASELINES
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.battery import suite_files
-from episodic_aif.evaluation.settings import BUILT_IN, SuiteSettings, folder_name, is_built_in
+from episodic_aif.evaluation.settings import SuiteSettings, folder_name
 from episodic_aif.stages.catalogue import TRAINING
 from episodic_aif.stages.digests import arenas_digest
 from episodic_aif.stages.experiment import Entrant, entrant, with_signatures
 from episodic_aif.stages.params import OWN, Params, flatten, is_within
+from episodic_aif.suite_names import BUILT_IN, is_built_in
 
 REWARD_STEPS = 100_000
 MEANINGS = {"reward": f"reward per {REWARD_STEPS:,} steps", "pass_rate": "pass rate"}
