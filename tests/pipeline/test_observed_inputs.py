@@ -1,6 +1,15 @@
-"""A user's job is known by what it really read."""
+"""A user's job is known by what it read, or may have."""
 
+import multiprocessing
+import ntpath
+import os
 import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -36,7 +45,7 @@ FILES = {
 MINE = {"agents": {"mine": {"like": "policy.py:Policy"}}, "suites": ["random"], "evaluate.steps": 4}
 
 
-def test_an_edit_counts_if_and_only_if_the_job_read_it(new_project, done):
+def test_an_edit_counts_if_the_job_read_it(new_project, done):
     project = new_project(MINE).write(FILES).run("plan", "evaluate")
     edits = [
         ({"weights/0.txt": "1"}, True),
@@ -46,7 +55,7 @@ def test_an_edit_counts_if_and_only_if_the_job_read_it(new_project, done):
         ({"more/b": ""}, True),
         ({"lib/gains.py": '"""Gains."""\r\n\r\nGAIN = (1)  # of the turn\r\n'}, False),
         ({"policy.py": POLICY.replace('"', "'").replace("    ", "\t")}, False),
-        ({"weights/1.txt": "2", "plots.py": "print()", "more/a": "unread"}, False),
+        ({"plots.py": "print()", "README.md": "Notes"}, False),
     ]
 
     def route():
@@ -83,11 +92,12 @@ def test_a_file_that_is_edited_after_it_was_read_stops_the_job(new_project):
 
 def test_what_a_job_writes_is_no_input_and_what_it_misses_is(tmp_path):
     (tmp_path / "calls").write_text("1")
-    with observed_inputs.recording(tmp_path / "log", tmp_path):
+    with observed_inputs.recording(tmp_path / "log", tmp_path, unseen=False):
         (tmp_path / "calls").write_text((tmp_path / "calls").read_text() + "1")
         with pytest.raises(FileNotFoundError):
             (tmp_path / "override").read_text()
         (tmp_path / "scratch/deep").mkdir(parents=True)
+        list((tmp_path / "scratch").iterdir())
         shutil.rmtree(tmp_path / "scratch")
     read = observed_inputs.read_back(tmp_path / "log")
     assert list(read) == ["override"]
@@ -114,3 +124,96 @@ class Grid(gymnasium.Env):
     project.write({"myenvs/grid.py": files["myenvs/grid.py"].replace("1.0", "2.0")}).score()
     assert project.outputs("agents") != first
     assert project.read("evaluate/tem-value-0/myenvs%3AGrid-v0/result.json")["reward"] == 80
+
+
+@pytest.fixture
+def after(project_in, tmp_path):
+    """Records `work` as a job of a small project. What it returns makes edits, and says what then counts."""
+    files = {"params.yaml": "suites: {test: {arenas: test}}", "test/a.yaml": "", "env.py": "", "w.bin": "0"}
+    project = project_in(tmp_path / "project").write(files)
+
+    def record(work):
+        (log := tmp_path / "log").unlink(missing_ok=True)
+        with observed_inputs.recording(log, project.folder):
+            time.sleep(0.02)  # the disk's clock is coarse
+            work()
+        time.sleep(0.02)
+        read = observed_inputs.read_back(log)
+        return lambda edits: observed_inputs.changed(read, project.write(edits).folder)
+
+    return record
+
+
+@pytest.mark.parametrize(
+    "name", ["w.bin", "extra.txt", "data/a.parquet", "train.yaml", "checkpoints/best.pt", "outputs_old/a"]
+)
+def test_a_file_that_may_be_read_or_looked_for_unseen_counts(after, name):
+    assert after(list)({name: "1"}) == [name]
+
+
+def test_what_is_no_input_does_not_count(after):
+    names = ["env.py", "test/a.yaml", "test/b.yaml", "slurm-1.out", "outputs/a", "checkpoints/evaluate/a"]
+    names += [
+        "venv/pyvenv.cfg",
+        "venv/a",
+        "results/eaif-files.json",
+        "results/a.csv",
+        "figures/a.png",
+        "w.bin",
+    ]
+    assert not after(list)(dict.fromkeys(names, "1") | {".dvcignore": "figures/\nw.bin\n"})
+
+
+def spawn():
+    child = multiprocessing.get_context("spawn").Process(target=int)
+    child.start()
+    child.kill()
+    child.join()
+
+
+@pytest.mark.parametrize("start", [spawn, lambda: subprocess.run(["true"])])
+def test_modules_and_test_arenas_count_for_a_job_that_starts_a_process(after, start):
+    counted = after(start)
+    assert not counted({})
+    assert set(counted({"env.py": "A = 1", "test/a.yaml": "a"})) == {"env.py", "test/a.yaml"}
+
+
+def test_a_listing_counts_though_the_job_writes_in_that_folder(after):
+    def work():
+        list(Path().glob("demo-*.md"))
+        Path("stats.csv").write_text(str(time.time()))
+        Path("mlruns").mkdir()
+
+    counted = after(work)
+    assert not counted({"stats.csv": ""})
+    assert counted({"demo-2.md": ""}) == ["./"]
+
+
+def test_what_a_job_writes_unseen_repeats_nothing_until_someone_else_changes_it(after):
+    def work():
+        with closing(sqlite3.connect("cache.db")) as database:
+            database.execute(f"CREATE TABLE at_{time.time_ns()} (a)")
+
+    first, second = after(work), after(work)
+    assert not first({}) + second({})
+    assert second({"cache.db": ""}) == ["cache.db"]
+
+
+def test_an_unseen_input_that_is_edited_during_a_job_repeats_it_once(after):
+    assert after(lambda: subprocess.run("echo 1 > w.bin", shell=True))({}) == ["w.bin"]
+    assert not after(list)({})
+
+
+@pytest.mark.parametrize("redirection", ["> today.txt", "| tee today.txt"])
+def test_the_commands_own_output_is_no_input(after, tmp_path, redirection):
+    counted = after(list)
+    code = "import pathlib, episodic_aif.stages.project_files as f; f.ProjectFiles(pathlib.Path.cwd())"
+    subprocess.run(
+        f"{sys.executable} -c '{code}' {redirection}", shell=True, check=True, cwd=tmp_path / "project"
+    )
+    assert not counted({})
+
+
+def test_a_file_on_another_drive_keeps_its_whole_path(monkeypatch):
+    monkeypatch.setattr(os.path, "relpath", ntpath.relpath)
+    assert observed_inputs._name("C:/Temp/x", "D:/project") == "C:/Temp/x"

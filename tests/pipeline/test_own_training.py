@@ -32,7 +32,7 @@ def train(job, learning_rate: float = 1e-3, steps: int = 20, sizes: tuple[int, i
     for step in range(done + 10, steps + 1, 10):
         job.log_metrics({"loss [nats]": gain / step, "validation/reward": step, "validation/steps": 50}, step)
         job.checkpoint.write_text(str(step))
-        if Path("stop").exists():
+        if Path("../stop").exists():
             raise KeyboardInterrupt
     (job.out / "rate").write_text(str(learning_rate * gain))
 
@@ -112,10 +112,10 @@ def test_it_trains_once_for_each_seed_and_again_only_for_what_training_reads(pro
 
 
 def test_its_settings_and_curves_are_in_mlflow_and_the_report_also_after_a_kill(project):
-    project.write({"stop": ""})
+    project.write({"../stop": ""})
     with pytest.raises(KeyboardInterrupt):
         edit(project, "[0, 3]", "[3]").run("train_own")
-    (project.folder / "stop").unlink()
+    (project.folder / "../stop").unlink()
     project.score().run("report")
     assert calls(project, "train") == [(3, 0.001, 0), (3, 0.001, 10)]
     (run,) = project.runs("train_own")
@@ -129,8 +129,8 @@ def test_its_settings_and_curves_are_in_mlflow_and_the_report_also_after_a_kill(
 
 def test_a_checkpoint_is_dropped_if_what_was_read_before_it_has_changed(project):
     with pytest.raises(KeyboardInterrupt):
-        edit(project, "[0, 3]", "[3]").write({"stop": ""}).run("train_own")
-    (project.folder / "stop").unlink()
+        edit(project, "[0, 3]", "[3]").write({"../stop": ""}).run("train_own")
+    (project.folder / "../stop").unlink()
     project.write({"gain": "2"}).run("train_own")
     assert calls(project, "train") == [(3, 0.001, 0)] * 2
     assert sorted(run.info.status for run in project.runs("train_own")) == ["FINISHED", "KILLED"]
@@ -140,7 +140,7 @@ def test_it_is_tuned_compared_and_given_the_winning_settings(project):
     result = tune(project.folder, 2, Workers())
     assert (result["improved"], result["default_value"], result["best_value"]) == (True, 0, 1)
     assert {call[0] for call in calls(project, "make")} == {1000, 2000, 2001}
-    best = (project.folder / "outputs/tune/best.yaml").rename(project.folder / "best.yaml")
+    best = (project.folder / "outputs/tune/best.yaml").rename(project.folder / "../best.yaml")
     assert compare(project.folder, best, Workers())["pass_rate"]["difference"]["value"] == 1
 
     calls(project, "train")
@@ -170,7 +170,7 @@ def test_it_is_tuned_compared_and_given_the_winning_settings(project):
         ("mine.py:train", "mine.py:teach", "defines no function or class teach"),
         ("mine.py:train", "mine.py", "give FILE.py:NAME"),
         ("like: mine,", "like: ppo,", "for an agent of your own"),
-        ("report:", "settings: {steps: 1}\nreport:", "line 8: `settings` belong to an agent"),
+        ("tune:", "settings: {steps: 1}\ntune:", "line 8: `settings` belong to an agent"),
     ],
 )
 def test_a_wrong_setting_is_refused_before_any_work(project_in, tmp_path, old, new, message):

@@ -155,7 +155,8 @@ class Job:
         return f"{self.fingerprint}-{file.read_text()}"
 
     def _do(self, work: Callable[[], object]) -> None:
-        if self._edited():
+        if edited := self._edited():
+            print(f"{self.name}: starting again, since {edited[0]} has changed", file=sys.stderr)
             self._clear()
         # The outputs so far last as long as the checkpoint, to whose name a library may have added a suffix.
         if any(self.folder.glob(f"{self.checkpoint.stem}*")) and not (self.folder / "finished").exists():
@@ -171,7 +172,8 @@ class Job:
             self._log if self.code else None, self.project, {*known, *self.earlier}
         ):
             work()
-        edited = [name for name in self._edited() if not name.endswith("/")]  # others may write to a folder
+        # Anything else that has changed meanwhile leaves the job out of date, and the run goes on.
+        edited = observed_inputs.changed(observed_inputs.opened(self.read()), self.project)
         if edited or self._content_now() != self.content:
             self._clear()
             file = edited[0] if edited else "a file"
@@ -199,10 +201,7 @@ class Job:
         return self.folder / "read.jsonl"
 
     def _edited(self) -> list[str]:
-        then = self.read()
-        return [
-            name for name, now in observed_inputs.current(then, self.project).items() if now != then[name]
-        ]
+        return observed_inputs.changed(self.read(), self.project)
 
     def _clear(self, but: Collection[str] = ()) -> None:
         """A user's `train` may have made a folder of its checkpoint, or put files beside it."""

@@ -1,17 +1,18 @@
-"""The record of what a user's code really read, kept as a compiler keeps a dependency file.
+"""The record of what a user's code read, kept as a compiler keeps a dependency file.
 
-Python tells an audit hook of every file that is opened, modules included, and of every folder that is listed.
-It does not tell of what compiled code or another program opens: `reads` in params.yaml names those.
+Python tells an audit hook of every file that it opens, modules included, and of every folder that it lists.
+It does not tell of what compiled code or another process reads, so the project's other files count as well.
+Modules and the arenas that params.yaml names are left to the hook, unless the job starts a process.
 """
 
 import importlib
-import json
+import multiprocessing
 import os
 import sys
 import sysconfig
 import threading
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import chdir, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import source_from_cache
@@ -19,28 +20,93 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from episodic_aif import storage
 from episodic_aif.errors import UserError
+from episodic_aif.evaluation.settings import is_built_in
+from episodic_aif.stages.catalogue import TRAINING
 from episodic_aif.stages.digests import INSTALLED, PACKAGE, digest_of, file_digest
+from episodic_aif.stages.params import flatten, load_params
+from episodic_aif.stages.project_files import (
+    ARENA_SUFFIXES,
+    REWRITTEN,
+    ProjectFiles,
+    append_entries,
+    entries_in,
+    spell,
+)
 
-Reads = dict[str, str]  # by path from the project, with a final slash for a folder's list of names: a digest
+# A digest, by the path from the project of a file that was opened, or by one of the keys below.
+Reads = dict[str, str]
+_LISTED = "/"  # after a folder: the names in it
+_UNSEEN = "?"  # before a file that may have been read
+_ARENAS = "!"  # before a file or folder whose arena files are read only in Python's sight
+_NEW = "?/"  # its value names a file that has appeared since
+_NEW_TO_A_PROCESS = "?//"  # the same, counting modules and arena files
 
 _ABSENT = "absent"
 _WRITTEN = "written"  # what a job writes is none of its inputs
 _WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
-_EVENTS = frozenset({"open", "import", "os.listdir", "os.scandir", "os.rename", "os.mkdir"})
+_STARTS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn", "os.exec", "_winapi.CreateProcess"}
+_EVENTS = frozenset({"open", "import", "os.listdir", "os.scandir", "os.rename", "os.mkdir", *_STARTS})
 _SYSTEM = ("/proc", "/sys", "/dev/fd", "/etc", "/usr", "/System", "/Library", "~/.cache", "~/.config")
-_OURS = ("checkpoints", "mlruns", "mlflow.db", "studies", "dvc.", "dvc_plots", "outputs")  # in a project
 _IMPORTERS = ("importlib", "_frozen_importlib", "pkgutil")  # they list every folder of sys.path
 _COMPILED = tuple(EXTENSION_SUFFIXES)
 
 _open: list["_Record"] = []  # the innermost is last
+_busy: set[int] = set()  # threads whose reading is the record's own
 _staying: set[Path] = set()  # the files of users' modules that could not be forgotten
 
 
-def current(names: Iterable[str], project: Path) -> Reads:
-    """What these hold at present."""
-    return {name: _digest(name, project) for name in names}
+@contextmanager
+def _unheard() -> Iterator[None]:
+    """For the pipeline's own look at the project, in the midst of a job."""
+    thread = threading.get_ident()
+    outermost = thread not in _busy
+    _busy.add(thread)
+    try:
+        yield
+    finally:
+        if outermost:
+            _busy.discard(thread)
+
+
+@_unheard()
+def current(then: Reads, project: Path) -> Reads:
+    """What the entries of a record hold at present."""
+    if not then:
+        return {}
+    files = ProjectFiles(project)
+
+    def now(key: str) -> str:
+        if key in (_NEW, _NEW_TO_A_PROCESS):
+            arenas = [place(each[1:], project) for each in then if each.startswith(_ARENAS)]
+            names = _unseen(files, None if key == _NEW_TO_A_PROCESS else arenas + _named_arenas(project))
+            return next((name for name in names if _UNSEEN + name not in then), "")
+        if key.startswith(_ARENAS) or (key.startswith(_UNSEEN) and files.ignores(key[1:])):
+            return then[key]
+        return _digest(key.removeprefix(_UNSEEN), files)
+
+    return {key: now(key) for key in then}
+
+
+def changed(then: Reads, project: Path) -> list[str]:
+    """The files and folders that are no longer as the record has them."""
+    differing = {key: now for key, now in current(then, project).items() if now != then[key]}
+    return [
+        now if key in (_NEW, _NEW_TO_A_PROCESS) else key.removeprefix(_UNSEEN)
+        for key, now in differing.items()
+    ]
+
+
+def opened(reads: Reads) -> Reads:
+    """The files that are known to have been read."""
+    return {
+        key: x for key, x in reads.items() if not key.startswith((_UNSEEN, _ARENAS)) and key[-1] != _LISTED
+    }
+
+
+def existing(reads: Reads) -> Reads:
+    """A record that does not mind new files."""
+    return {key: digest for key, digest in reads.items() if key not in (_NEW, _NEW_TO_A_PROCESS)}
 
 
 def place(name: str, project: Path) -> Path:
@@ -49,46 +115,46 @@ def place(name: str, project: Path) -> Path:
 
 def read_back(log: Path) -> Reads:
     """What was recorded, each as it was when first read."""
-    lines = log.read_bytes().splitlines() if log.exists() else []
-    entries = []
-    for line in lines:
-        with suppress(ValueError):  # torn by a kill, and so before the file was read
-            entries.append(json.loads(line))
-    written = {name for name, digest in entries if digest == _WRITTEN}
-    written |= {f"{Path(name).parent.as_posix()}/" for name in written}
+    entries = list(entries_in(log))
+    written = {name + end for name, digest in entries if digest == _WRITTEN for end in ("", _LISTED)}
     return {name: digest for name, digest in reversed(entries) if name not in written}
 
 
 @contextmanager
-def recording(log: Path | None, project: Path, known: Collection[Path] = ()) -> Iterator[None]:
+def recording(
+    log: Path | None, project: Path, known: Collection[Path] = (), unseen: bool = True
+) -> Iterator[None]:
     """Work in the project's folder, and add what is read to `log`, if there is one.
 
-    The `known` files count already.
+    The `known` files count already. Without `unseen`, only what Python tells of is recorded.
     The user's modules are forgotten before and after, so that every job reads them for itself.
     """
-    if log:
-        _listen()
     modules, search_path = _open[0].modules if _open else set(sys.modules), sys.path.copy()
     record = _Record(log, project, known, modules)
     record.forget_modules()
-    sys.path.insert(0, str(project))
-    importlib.invalidate_caches()
-    _open.append(record)
-    try:
-        pass_on(current((_name(file, project) for file in _staying), project))
-        with chdir(project):
-            yield
-    finally:
-        _open.pop()
-        record.forget_modules()
-        sys.path[:] = search_path
+    with ExitStack() as stack:
+        if log:
+            _listen()
+            with _unheard():
+                record.begin(unseen)
+            if unseen and not _open:
+                stack.enter_context(spell(project))
+        sys.path.insert(0, str(project))
+        importlib.invalidate_caches()
+        _open.append(record)
+        try:
+            with chdir(project):
+                yield
+        finally:
+            _open.pop()
+            record.forget_modules()
+            sys.path[:] = search_path
 
 
 def pass_on(reads: Reads) -> None:
     """What one part of a job read counts for the whole."""
-    for name, digest in reads.items():
-        for record in _open[-1:]:
-            record.add(name, digest)
+    for record in _open[-1:]:
+        record.add(reads)
 
 
 class _Record:
@@ -96,13 +162,36 @@ class _Record:
         self.log, self.project, self.modules = log, project, modules
         self.known = {Path(os.path.normpath(path)) for path in known}
         self.strangers = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
-        self.busy = set[int]()  # threads that are in the hook, which opens files itself
         self.seen = set[tuple[Path, str]]()
+        self.awaits_process = False
         places = [*_SYSTEM, sys.prefix, sys.base_prefix, *sysconfig.get_paths().values()]
         roots = [Path(each).expanduser() for each in places]
         self.libraries = [PACKAGE, *(root for root in roots if not project.is_relative_to(root))]
 
+    def begin(self, unseen: bool) -> None:
+        self.files = ProjectFiles(self.project)
+        self.add(
+            {name: _digest(name, self.files) for name in (_name(file, self.project) for file in _staying)}
+        )
+        if unseen:
+            arenas = [path for path in _named_arenas(self.project) if path.is_relative_to(self.project)]
+            self.add({_ARENAS + _name(path, self.project): "" for path in arenas})
+            self._add_unseen(_NEW, arenas)
+            self.awaits_process = True
+            if multiprocessing.active_children():  # a pool may outlive the job that started it
+                self._add_unseen(_NEW_TO_A_PROCESS, None)
+
+    def _add_unseen(self, key: str, arenas: list[Path] | None) -> None:
+        self.add(
+            {_UNSEEN + name: _digest(name, self.files) for name in _unseen(self.files, arenas)} | {key: ""}
+        )
+
     def hear(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> None:
+        if event in _STARTS or (event == "open" and isinstance(arguments[0], int) and _spawns(caller)):
+            if self.awaits_process and not self._asked_by_library(caller):
+                self.awaits_process = False
+                self._add_unseen(_NEW_TO_A_PROCESS, None)
+            return
         given, use = _use(event, arguments)
         if not isinstance(given, str | bytes | os.PathLike):  # a descriptor, or an import not yet found
             return
@@ -118,15 +207,18 @@ class _Record:
         missing = by_name and path.is_relative_to(self.project) and not os.path.lexists(path)
         if use == "read" and not missing and not os.path.isfile(path):  # noqa: PTH113  (long names)
             return
+        if event == "os.mkdir" and os.path.lexists(path):
+            return
         self.seen.add((path, use))
-        name = _name(path, self.project) + "/" * (use == "list")
-        self.add(name, _WRITTEN if use == "write" else _digest(name, self.project))
+        name = _name(path, self.project) + _LISTED * (use == "list")
+        if use == "write":
+            self.files.note_written(name)
+        self.add({name: _WRITTEN if use == "write" else _digest(name, self.files)})
 
-    def add(self, name: str, digest: str) -> None:
-        """At once, so that the record outlasts a kill, and holds what a forked process reads."""
-        if self.log:
-            with storage.writing(self.log), self.log.open("a") as file:
-                file.write("\n" + json.dumps([name, digest]))
+    def add(self, reads: Reads) -> None:
+        if self.log and reads:
+            with _unheard():
+                append_entries(self.log, reads.items())
 
     def is_users(self, path: Path) -> bool:
         installed = INSTALLED.intersection(path.parts)
@@ -147,7 +239,7 @@ class _Record:
         if not self.is_users(path) or "__pycache__" in path.parts or path in self.known:
             return False
         if not path.is_relative_to(self.project / "outputs"):
-            return not any(path.is_relative_to(self.project / name) for name in ("checkpoints", "mlruns"))
+            return not REWRITTEN.match_file(_name(path, self.project))
         return self.known.isdisjoint(path.parents)
 
     def _refuse_bytecode(self, path: Path) -> None:
@@ -188,18 +280,49 @@ def _place_of(module: Any) -> str:
 
 
 def _name(path: Path, project: Path) -> str:
-    return Path(os.path.relpath(path, project)).as_posix()
-
-
-def _digest(name: str, project: Path) -> str:
-    path = place(name, project)
     try:
-        if not name.endswith("/"):
-            return file_digest(path)
-        names = {entry.name for entry in path.iterdir() if not entry.name.startswith((".", "__pycache__"))}
+        name = Path(os.path.relpath(path, project)).as_posix()
+    except ValueError:  # on another of Windows's drives
+        return Path(path).as_posix()
+    return f"./{name}" if name.startswith((_UNSEEN, _ARENAS)) else name
+
+
+def _digest(name: str, files: ProjectFiles) -> str:
+    try:
+        if name.endswith(_LISTED):
+            return digest_of(files.listing(name))
+        return file_digest(place(name, files.project))
     except (OSError, UserError):
         return _ABSENT
-    return digest_of(sorted(each for each in names if path != project or not each.startswith(_OURS)))
+
+
+def _unseen(files: ProjectFiles, arenas: list[Path] | None) -> Iterator[str]:
+    """With `arenas`, the arena files in those places are left out, and so are modules."""
+    places = set(arenas or ())
+    for name in files.inputs():
+        path = files.project / name
+        is_arena = path.suffix.lower() in ARENA_SUFFIXES and not places.isdisjoint([path, *path.parents])
+        if arenas is None or not (path.suffix == ".py" or is_arena):
+            yield name
+
+
+def _named_arenas(project: Path) -> list[Path]:
+    """The files and folders that params.yaml gives the suites and the built-in agents."""
+    try:
+        params = load_params(project / "params.yaml")
+    except UserError:  # it may be edited while a stage runs
+        return []
+    keys = [key for stage in TRAINING.values() for key in stage.arenas]
+    settings = [params.within(keys), *(flatten(entry.change) for entry in params.agents.values())]
+    names = [each[key] for each in settings for key in keys if key in each]
+    names += [suite.named(name).arenas for name, suite in params.suites.items()]
+    return [place(name, project) for name in map(str, names) if not is_built_in(name)]
+
+
+def _spawns(frame: FrameType | None) -> bool:
+    """multiprocessing and joblib start a process with no event, but their `popen_` modules open its pipe."""
+    callers = (frame, frame and frame.f_back)
+    return any(".popen_" in each.f_globals.get("__name__", "") for each in callers if each)
 
 
 @cache  # a hook cannot be taken out again
@@ -208,14 +331,9 @@ def _listen() -> None:
         if event not in _EVENTS or not _open:
             return
         record, thread = _open[-1], threading.get_ident()
-        if (
-            not record.log or thread in record.busy or thread in record.strangers
-        ):  # such as Dask's own threads
-            return
-        record.busy.add(thread)
-        try:
-            record.hear(event, arguments, sys._getframe(1))
-        finally:
-            record.busy.discard(thread)
+        if record.log and thread not in _busy and thread not in record.strangers:  # such as Dask's own
+            caller = sys._getframe(1)
+            with _unheard():
+                record.hear(event, arguments, caller)
 
     sys.addaudithook(hook)

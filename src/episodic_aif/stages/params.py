@@ -55,7 +55,7 @@ class AgentEntry(Settings):
     suites: tuple[str, ...] | None = None
     """The suites that it plays. Null: all of them."""
     reads: tuple[str, ...] = ()
-    """Files and folders that your code reads other than through Python: in C, or in another program."""
+    """Files and folders outside the project that your code reads in compiled code or another process."""
     code: tuple[Annotated[str, AfterValidator(checked_name)], ...] = ()
     """The `FILE.py:NAME` that a saved agent in `like` or `start_from` needs. It runs only if named here."""
 

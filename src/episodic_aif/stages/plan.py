@@ -1,7 +1,7 @@
 """How DVC follows the fingerprints: `outputs/plan/STAGE.json` changes exactly when one of that stage's does.
 
 The stage `plan` writes these files, and each later stage depends on its own. It holds a digest for each job,
-and the present digest of each file that the user's code read when the stage last ran.
+and the present digest of each file that the user's code may have read when the stage last ran.
 """
 
 import hashlib
@@ -27,8 +27,8 @@ def plans(params: Params, project: Path) -> dict[str, str]:
     for stage, jobs in all_jobs(params, project).items():
         read = observed_inputs.current(_last_read(stage, jobs, project), project)
         texts[stage] = _text(jobs, read.items(), project)
-        for name in read:
-            note_read(observed_inputs.place(name, project))
+        if any(job.code for job in jobs.values()):
+            note_read(project)
     return texts
 
 
@@ -110,12 +110,12 @@ def _text(jobs: Jobs, read: Iterable[tuple[str, str]], project: Path) -> str:
     return json.dumps({"jobs": digests, "read": sorted(read)}, indent=1, sort_keys=True) + "\n"
 
 
-def _last_read(stage: str, jobs: Jobs, project: Path) -> list[str]:
+def _last_read(stage: str, jobs: Jobs, project: Path) -> observed_inputs.Reads:
     """From the plan itself, which travels with `dvc push`. If it is lost, the stage runs and its jobs say."""
     with suppress(ValueError, KeyError, TypeError):
         if any(job.code for job in jobs.values()):
-            return [name for name, _ in json.loads(_written(stage, project))["read"]]
-    return []
+            return dict(json.loads(_written(stage, project))["read"])
+    return {}
 
 
 def _file(stage: str, project: Path) -> Path:

@@ -16,7 +16,7 @@ from episodic_aif.agents.own.keywords import MAKE, TRAIN, checked, plain_default
 from episodic_aif.errors import UserError
 from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.catalogue import TRAIN_OWN
-from episodic_aif.stages.digests import digest_of, note_read, users_code
+from episodic_aif.stages.digests import digest_of, users_code
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.user_code import resolve
 
@@ -33,15 +33,12 @@ def divide(
     folder = project / "checkpoints" / "signatures" / key
     log, answer = folder / "read.jsonl", folder / "settings.json"
     with exclusive(folder / "lock"):
-        read = observed_inputs.read_back(log)
-        if not answer.exists() or observed_inputs.current(read, project) != read:
+        if not answer.exists() or observed_inputs.changed(observed_inputs.read_back(log), project):
             answer.unlink(missing_ok=True)
             log.unlink(missing_ok=True)
-            with observed_inputs.recording(log, project), redirect_stdout(sys.stderr):
+            with observed_inputs.recording(log, project, unseen=False), redirect_stdout(sys.stderr):
                 content = _inspect(functions, settings)
             storage.save_json(answer, _KIND, content)
-        for name in observed_inputs.read_back(log):
-            note_read(observed_inputs.place(name, project))
         content = storage.load_json(answer, _KIND)
     return content["values"], content["names"]
 

@@ -22,17 +22,22 @@ _FIRST_DEFAULTS = {
 
 def open_study(search: Search) -> tuple[Search, list[Trial]]:
     """The search as its stored study has it, and the trials so far."""
+    cause = "The settings or the code have"
     while _file(search).exists():
         trials = _load(_file(search))
-        if all(observed_inputs.current(trial.read, search.project) == trial.read for trial in trials):
+        # A new file is seldom an input. Trials only nominate, and the final's jobs do count it.
+        records = (observed_inputs.existing(trial.read) for trial in trials)
+        changes = (observed_inputs.changed(record, search.project) for record in records)
+        if not (edited := next(filter(None, changes), [])):
             return search, trials
+        cause = f"{edited[0]} has"
         search = replace(search, edition=search.edition + 1)
     for candidate in (search, _as_first_release(search)):
         _take_over_first_release(candidate)
         if _file(candidate).exists() and candidate.edition == 1:
             return candidate, _load(_file(candidate))
     if _others(search):
-        print("The settings or the code have changed, so this is a new study.", file=sys.stderr)
+        print(f"{cause} changed, so this is a new study.", file=sys.stderr)
     return search, []
 
 
