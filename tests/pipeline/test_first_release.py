@@ -15,7 +15,7 @@ FILES = Path(__file__).parent / "release-0.1"
 def test_its_study_goes_on_if_the_settings_are_the_same(new_project, done, loops, trained):
     params = (FILES / "study-params.yaml").read_text().replace("loops: 3", f"loops: {loops}")
     project = new_project().write({"studies/a1ea4b09e7be3a25.json": (FILES / "study.json").read_text()})
-    project.write({"params.yaml": params + "  finalists: 0\n"})
+    project.write({"params.yaml": params + "  finalists: 0\n  fixed: {tem_mcts.habit_shortcut: true}\n"})
     assert tune(project.folder, 3, Workers())["trials"] == 3
     assert sum(bool(job.suite) for job in done) == trained
     stored = json.loads((FILES / "study.json").read_text())["trials"]

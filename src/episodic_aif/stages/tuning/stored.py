@@ -10,14 +10,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.params import Params
-from episodic_aif.stages.tune_settings import TuneSettings
 from episodic_aif.stages.tuning.search import Search, Trial
-
-# What release 0.1 took where params.yaml left these out.
-_FIRST_DEFAULTS = {
-    "fixed": {"tem_mcts.habit_shortcut": True},
-    "space": TuneSettings().model_dump()["space"] | {"tem_mcts.decision_threshold": {"low": 0.4, "high": 1}},
-}
 
 
 def open_study(search: Search) -> tuple[Search, list[Trial]]:
@@ -32,10 +25,9 @@ def open_study(search: Search) -> tuple[Search, list[Trial]]:
             return search, trials
         cause = f"{edited[0]} has"
         search = replace(search, edition=search.edition + 1)
-    for candidate in (search, _as_first_release(search)):
-        _take_over_first_release(candidate)
-        if _file(candidate).exists() and candidate.edition == 1:
-            return candidate, _load(_file(candidate))
+    _take_over_first_release(search)
+    if _file(search).exists():
+        return search, _load(_file(search))
     if _others(search):
         print(f"{cause} changed, so this is a new study.", file=sys.stderr)
     return search, []
@@ -62,15 +54,10 @@ def _load(file: Path) -> list[Trial]:
             raise ValueError(error) from error
 
 
-def _as_first_release(search: Search) -> Search:
-    left_out = _FIRST_DEFAULTS.keys() - search.params.tune.model_fields_set
-    return replace(search, params=search.params.changed({f"tune.{k}": _FIRST_DEFAULTS[k] for k in left_out}))
-
-
 def _take_over_first_release(search: Search) -> None:
     """One with these settings goes on under the new name. Trials only nominate: the final is held anew."""
     agent = search.agent({})
-    if _file(search).exists() or search.edition > 1 or agent.start_from or agent.saved or agent.own:
+    if search.edition > 1 or agent.start_from or agent.saved or agent.own:
         return
     on_random = (
         agent.suite_names == ("random",) and agent.params.suites["random"] == Params().suites["random"]
