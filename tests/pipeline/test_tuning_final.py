@@ -115,6 +115,13 @@ def test_a_finalist_beats_defaults_that_cannot_finish_and_loses_if_it_cannot():
     assert not judge([0, 1], Arm(None, {}, sound), [Arm(3, {}, broken, "NaN loss")], 0.95).improved
 
 
+@pytest.mark.parametrize(("seeds", "lead", "wins"), [(5, 1, True), (4, 1, False), (5, 0, False)])
+def test_the_same_lead_on_every_seed_wins_if_there_are_enough(seeds, lead, wins):
+    assert (
+        judge(range(seeds), Arm(None, {}, [0] * seeds), [Arm(1, {}, [lead] * seeds)], 0.95).improved == wins
+    )
+
+
 def test_the_final_has_seeds_of_its_own():
     params = Params().changed({"seeds": [2001], "tune.seeds": [2000, 2003], "tune.final_seeds": 3})
     assert final_seeds(params) == [2002, 2004, 2005]

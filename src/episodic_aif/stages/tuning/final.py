@@ -12,6 +12,7 @@ from episodic_aif.evaluation.statistics import Estimate, mean_interval
 from episodic_aif.stages.params import Params
 
 FIRST_SEED = 2000
+SEEDS_FOR_A_SWEEP = 5  # chance wins on them all at most once in 32
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,13 @@ class Arm:
     def value(self) -> float | None:
         return None if self.error or not self.values else fmean(self.values)
 
+    @property
+    def leads(self) -> bool:
+        """Surely. A lead that is the same on every seed, as from 0% to 100%, has no interval."""
+        if self.lead and self.lead.low is None:
+            return self.lead.value > 0 and len(self.values) >= SEEDS_FOR_A_SWEEP
+        return bool(self.lead and self.lead.above(0))
+
 
 @dataclass(frozen=True)
 class Final:
@@ -48,7 +56,7 @@ class Final:
     def winner(self) -> Arm:
         """The best finalist whose lead is sure. Any that finishes beats defaults that cannot."""
         finished = [arm for arm in self.finalists if not arm.error]
-        ahead = [arm for arm in finished if self.defaults.error or (arm.lead and arm.lead.above(0))]
+        ahead = [arm for arm in finished if self.defaults.error or arm.leads]
         return max(ahead, key=lambda arm: fmean(arm.values), default=self.defaults)
 
 
