@@ -14,6 +14,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from episodic_aif import user_modules
 from episodic_aif.errors import UserError
 from episodic_aif.settings import Settings
 
@@ -95,8 +96,10 @@ def _run_file(file: Path) -> ModuleType:
         raise UserError(f"no file {file}")
     file = file.resolve()
     _search_first(file.parent)  # as `python FILE.py` would
-    name = f"_user_code_{file.stem.replace('.', '_')}"  # the same anywhere, since their pickles hold it
-    module = sys.modules[name] = ModuleType(name)
+    stem = file.stem.replace(".", "_")
+    module = ModuleType(f"{user_modules.__name__}.{stem}")  # the same anywhere, since their pickles hold it
+    sys.modules[module.__name__] = module
+    sys.modules[f"_user_code_{stem}"] = module  # its name in pickles that release 0.2 stored
     module.__file__ = str(file)
     # From the text, since cached bytecode misses an edit of the same length within a second.
     exec(compile(file.read_bytes(), file, "exec"), vars(module))
@@ -104,6 +107,5 @@ def _run_file(file: Path) -> ModuleType:
 
 
 def _search_first(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
+    sys.path[:] = [str(folder), *(each for each in sys.path if each != str(folder))]
     importlib.invalidate_caches()

@@ -185,3 +185,22 @@ def test_a_live_agent_scores_as_its_name_does():
     assert live == named
     with pytest.raises(UserError, match="plays in this process"):
         evaluate(Talker(), "maps", workers=2)
+
+
+def test_a_second_batch_of_trials_does_not_repeat_the_first_ones_draws(tmp_path):
+    dice = "self.rng.integers(3, size=len(frames))"
+    code = POLICY.format(declared="resolution = 4", senses="", returned=dice)
+    (tmp_path / "dice.py").write_text(
+        code.replace("self.seed = seed", "self.rng = np.random.default_rng(seed)")
+    )
+    agent = "!Item {name: Agent, positions: [!Vector3 {x: 20, y: 0, z: 20}], rotations: [0]}"
+    (tmp_path / "a.yaml").write_text(
+        f"!ArenaConfig\narenas: {{0: !Arena {{timeLimit: 20, items: [{agent}]}}}}"
+    )
+    routes = evaluate("dice.py:Mine", "a.yaml", trials=300).table["route"]
+    assert len(set(routes)) == 300
+
+
+def test_a_pickle_that_release_0_2_stored_finds_its_class(tmp_path):
+    (tmp_path / "mine.py").write_text(POLICY.format(declared="", senses="", returned="0"))
+    assert type(load("mine.py:Mine").theirs) is pickle.loads(b"c_user_code_mine\nMine\n.")

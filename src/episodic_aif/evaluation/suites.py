@@ -216,7 +216,15 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
     parts: list[Episodes] = []
     with progress_bar(label, len(rows), "episode") as bar:
         # A worker could hand its frames over only through memory.
-        if workers is map or agent.one_stream or setup.player or len(batches) == 1 or setup.recording.frames:
+        serial = workers is map or setup.player or len(batches) == 1 or setup.recording.frames
+        if setup.agent_seed is not None and not agent.one_stream:
+            # A new copy would get the same seed, and so repeat the first batch's draws.
+            copies = {setup.suite.rules: agent}
+            for batch in batches:
+                own = setup.under(batch.entries[0])
+                copies[own.suite.rules] = copies.get(own.suite.rules) or own.agent()
+                parts.append(setup.play(batch, copies[own.suite.rules], bar.update))
+        elif serial or agent.one_stream:
             for batch in batches:
                 reused = agent.one_stream or (not parts and setup.suite.rules)
                 parts.append(setup.play(batch, agent if reused else None, bar.update))
