@@ -16,6 +16,7 @@ import numpy as np
 from episodic_aif.errors import UserError
 
 FORMAT = 1
+_NO_CONTENT = ("_header", "allow_pickle")  # before 2.2, NumPy stored that keyword as one more array
 _LOAD_FAILURES = (
     OSError,
     EOFError,
@@ -107,4 +108,4 @@ def save_arrays(path: Path, kind: str, arrays: Mapping[str, Any], *, compress: b
 def load_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:
     with reading(path), path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         check_header(path, json.loads(archive["_header"].item()), kind)
-        return {name: archive[name] for name in archive.files if name != "_header"}
+        return {name: archive[name] for name in archive.files if name not in _NO_CONTENT}

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zipfile
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -10,6 +11,7 @@ import pytest
 import torch
 
 import episodic_aif
+from episodic_aif import storage
 from episodic_aif.agents.thesis.experience import Experience, Recording
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.pretraining import Pretraining
@@ -127,3 +129,10 @@ def test_a_checkpoint_of_format_1_goes_on_as_its_run_did(tmp_path):
 def test_a_checkpoint_of_format_1_that_holds_arenas_is_restored_whole(tmp_path, stage):
     """Its losses depend on the arena's contacts. Whatever is not restored would differ between seeds."""
     assert continued(tmp_path, stage, seed=1) == continued(tmp_path, stage, seed=2)
+
+
+def test_arrays_that_were_saved_under_numpy_2_0_have_nothing_extra(tmp_path):
+    storage.save_arrays(file := tmp_path / "a.npz", "test", {"x": np.zeros(1)})
+    with zipfile.ZipFile(file, "a") as archive, archive.open("allow_pickle.npy", "w") as extra:
+        np.save(extra, False)
+    assert list(storage.load_arrays(file, "test")) == ["x"]

@@ -11,11 +11,12 @@ import pytest
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(3600)]
 ROOT = Path(__file__).resolve().parents[2]
-LIBRARIES = ("dvc", "gymnasium", "mlflow", "typer")
+LIBRARIES = ("dvc", "gymnasium", "mlflow", "numpy", "typer")
 THEIR_TESTS = [
     "tests/arena/test_commands.py",
     "tests/arena/test_environment.py",
     "tests/evaluation/test_evaluate_command.py",
+    "tests/formats",
     *(f"tests/pipeline/test_{name}.py" for name in ("project", "smoke_pipeline", "tracking")),
     "tests/slow/test_experiments_in_dvc.py",
 ]
@@ -38,5 +39,6 @@ def test_the_oldest_versions_that_are_allowed_pass(tmp_path, environment):
     beneath = f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})\n"
     (next(venv.glob("lib/*/site-packages")) / "beneath.pth").write_text(beneath)
     python("-m", "pip", "install", "--no-compile", "--editable", ".", *oldest)
-    assert set(oldest) <= set(python("-m", "pip", "freeze").split())
+    installed = python("-m", "pip", "freeze").split()
+    assert {each.removesuffix(".0") for each in oldest} <= {each.removesuffix(".0") for each in installed}
     python("-m", "pytest", "-m", "slow or not slow", "--basetemp", tmp_path / "inner", *THEIR_TESTS)
