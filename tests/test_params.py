@@ -48,6 +48,7 @@ def test_files_as_people_save_them_mean_the_same(tmp_path, text):
         ),
         ("agents:\n  a: {like: ppo, change: {train_ppo.steps: 5.000}}\n", r"line 2: .* 5 or as 5,000"),
         ("suites:\n  random: {steps: 100.000}\n", r"line 2: .* 100 or as 100,000"),
+        ("tune:\n  space: {pretrain.updates: {low: 1, high: 9.000}}\n", r"line 2: .* 9 or as 9,000"),
         ("train_value.task.arenas: a\n", r'line 1: .*write `train_value: {task: {arenas: "a"}}`'),
         ("agents:\n  ../up:\n", r"line 1: agents: '\.\./up' cannot name a folder"),
         ("agents: [random, Random]\n", r"differ only in their capitals"),

@@ -1,14 +1,17 @@
 """`train:` and `settings:`."""
 
 import json
+import os
+import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import yaml
 
 import episodic_aif
 from episodic_aif import UserError
-from episodic_aif.stages.experiment import entrants
+from episodic_aif.stages.experiment import entrants, warn_of_cpu
 from episodic_aif.stages.params import load_params
 from episodic_aif.stages.tuning.changes import apply_changes
 from episodic_aif.stages.tuning.compare import compare
@@ -48,7 +51,7 @@ PARAMS = """\
 seeds: [0, 3]
 agents:
   mine: {like: "mine.py:make", train: "mine.py:train", settings: {learning_rate: 0.001}}  # slow
-  hotter: {like: mine, settings: {temperature: 2}}
+  hotter: {like: mine, settings: {temperature: 2.000}}
 suites:
   random: {steps: 4}
   old: {arenas: ahead.yaml, rules: 2019}
@@ -57,7 +60,7 @@ tune:
   suite: old
   rounds: 1
   finalists: 1
-  final_seeds: 2
+  final_seeds: 5
   budget: {settings.steps: 10}
   space: {settings.learning_rate: {low: 0.02, high: 0.1, log: true}}
 """
@@ -95,7 +98,7 @@ def test_it_trains_once_for_each_seed_and_again_only_for_what_training_reads(pro
     played = {(seed, rules, heat) for seed in (0, 3) for rules in ("current", "2019") for heat in (1, 2)}
     assert set(calls(project, "make")) == played
 
-    edit(project, "temperature: 2", "temperature: 3").score()
+    edit(project, "temperature: 2.000", "temperature: 3").score()
     assert (calls(project, "train"), {call[2] for call in calls(project, "make")}) == ([], {3})
     edit(project, "0.001", "0.5").score()
     assert calls(project, "train") == [(0, 0.5, 0), (3, 0.5, 0)]
@@ -139,7 +142,7 @@ def test_a_checkpoint_is_dropped_if_what_was_read_before_it_has_changed(project)
 def test_it_is_tuned_compared_and_given_the_winning_settings(project):
     result = tune(project.folder, 2, Workers())
     assert (result["improved"], result["default_value"], result["best_value"]) == (True, 0, 1)
-    assert {call[0] for call in calls(project, "make")} == {1000, 2000, 2001}
+    assert {call[0] for call in calls(project, "make")} == {1000, *range(2000, 2005)}
     best = (project.folder / "outputs/tune/best.yaml").rename(project.folder / "../best.yaml")
     assert compare(project.folder, best, Workers())["pass_rate"]["difference"]["value"] == 1
 
@@ -161,12 +164,15 @@ def test_it_is_tuned_compared_and_given_the_winning_settings(project):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("temperature: 2", "temprature: 2", r"agents\.hotter: settings\.temprature: .*mean temperature"),
-        ("temperature: 2", "temperature: warm", r"settings\.temperature: .*valid number.*'warm'"),
-        ("temperature: 2", "temperature: true", "should be a number"),
-        ("temperature: 2", "steps: 2.5", r"settings\.steps: .*valid integer"),
-        ("temperature: 2", "mode: c", "'a' or 'b'"),
-        ("temperature: 2", "seed: 1", "the experiment supplies it"),
+        ("temperature: 2.000", "temprature: 2", r"agents\.hotter: settings\.temprature: .*mean temperature"),
+        ("temperature: 2.000", "temperature: warm", r"settings\.temperature: .*valid number.*'warm'"),
+        ("temperature: 2.000", "temperature: true", "should be a number"),
+        ("temperature: 2.000", "steps: 2.5", r"settings\.steps: .*valid integer"),
+        ("temperature: 2.000", "steps: 50.000", r"line 4: .*steps: is 50\.000 meant as 50 or as 50,000"),
+        ("temperature: 2.000", "sizes: [1, 2.000]", "as 2 or as 2,000"),
+        ("settings.steps: 10", "settings.steps: 10.000", "as 10 or as 10,000"),
+        ("temperature: 2.000", "mode: c", "'a' or 'b'"),
+        ("temperature: 2.000", "seed: 1", "the experiment supplies it"),
         ("mine.py:train", "mine.py:teach", "defines no function or class teach"),
         ("mine.py:train", "mine.py", "give FILE.py:NAME"),
         ("like: mine,", "like: ppo,", "for an agent of your own"),
@@ -217,3 +223,62 @@ def train(job):
         project.run("train_own")
     monkeypatch.setenv("KILL", "")
     assert len(list(project.run("train_own").folder.glob("outputs/train_own/*/agent/best"))) == kept
+
+
+def test_whatever_it_logs_in_the_usual_ways_reaches_its_own_run(new_project, monkeypatch):
+    train = """
+import mlflow, numpy as np, pytorch_lightning as pl, torch
+
+class Model(pl.LightningModule):
+    def __init__(self, width, loss):
+        super().__init__()
+        self.save_hyperparameters("width")
+        self.loss = loss
+    def configure_optimizers(self): return torch.optim.SGD([torch.zeros(1)])
+    def training_step(self, _): self.log("loss", self.loss)
+
+def train(job):
+    for loss in (1.0, 2.0):
+        quiet = {"enable_checkpointing": False, "enable_progress_bar": False, "enable_model_summary": False}
+        trainer = pl.Trainer(accelerator="cpu", max_epochs=1, logger=job.logger, log_every_n_steps=1, **quiet)
+        trainer.fit(Model(7, loss), range(2))
+    job.logger.experiment.log_image(job.logger.run_id, np.zeros((2, 2, 3), np.uint8), "view.png")
+    mlflow.log_metric("plain", 3)
+    mlflow.log_artifact("mine.py")
+"""
+    slurm = {"NTASKS": "5", "JOB_NAME": "eaif.sh", "PROCID": "1", "LOCALID": "1", "NODEID": "0"}
+    for name, value in slurm.items():  # as for a worker that srun started
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    before = dict(os.environ)
+    project = own(new_project, train).run("train_own")
+    experiments = [each.experiment_id for each in project.mlflow.search_experiments()]
+    (run,) = project.mlflow.search_runs(experiments)
+    points = [point for point in project.points(run) if point[0] != "epoch"]
+    assert points == [("loss", 0, 1), ("loss", 0, 2), ("loss", 1, 1), ("loss", 1, 2), ("plain", 0, 3)]
+    assert (run.data.params["width"], run.info.status) == ("7", "FINISHED")
+    assert {file.path for file in project.mlflow.list_artifacts(run.info.run_id)} == {"view.png", "mine.py"}
+    assert before.items() <= os.environ.items()
+    assert not {"MLFLOW_RUN_ID", "MLFLOW_TRACKING_URI"} & set(os.environ)
+
+
+def test_a_spawned_process_finds_its_functions(new_project):
+    train = """
+import multiprocessing
+def write(folder): (folder / "child").touch()
+def train(job):
+    (child := multiprocessing.get_context("spawn").Process(target=write, args=[job.out])).start()
+    child.join()
+"""
+    assert (own(new_project, train).run("train_own").folder / "outputs/train_own/mine-0/agent/child").exists()
+
+
+def test_with_cuda_the_run_says_which_stages_cannot_use_it(new_project, capsys):
+    project = own(new_project, "def train(job): ...").change(
+        {"runtime.device": "cuda", "agents.tem-value": {}}
+    )
+    with pytest.raises(UserError, match="finds no CUDA GPU"), mock.patch("torch.cuda.is_available", bool):
+        project.run("train_value")
+    assert "but train_value can run tem-value only on the CPU" in capsys.readouterr().err
+    listed = load_params(project.folder / "params.yaml").changed({"agents.tem-mcts": {}, "agents.random": {}})
+    warn_of_cpu((agent, "evaluate") for agent in entrants(listed, project.folder))
+    assert re.findall(r"evaluate (?:runs|can run) (\S+)", capsys.readouterr().err) == ["mine", "tem-value"]

@@ -1,14 +1,26 @@
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
+import torch
 import yaml
 from ruamel.yaml import YAML
 
-from episodic_aif import UserError
+from episodic_aif import UserError, storage
+from episodic_aif.evaluation import evaluate
+from episodic_aif.stages import project as project_module
 from episodic_aif.stages.digests import paths_read
+from episodic_aif.stages.example import mine
+from episodic_aif.stages.jobs import all_jobs
 from episodic_aif.stages.params import DEFAULT_AGENTS, Params, load_params, render_params
 from episodic_aif.stages.pipeline_file import bring_up_to_date, pipeline, render_pipeline
 from episodic_aif.stages.plan import plans
 from episodic_aif.stages.presets import PRESETS, preset, preset_files
 from episodic_aif.stages.project import init_project
+from episodic_aif.stages.workers import Workers
 
 EXAMPLE = {"like": "mine.py:make", "train": "mine.py:train"}
 
@@ -36,7 +48,7 @@ def test_init_overwrites_nothing(tmp_path):
 
 def test_the_example_is_short_and_replaces_no_file_of_the_users(tmp_path):
     files = preset_files("own")
-    assert sum(len(text.splitlines()) for text in files.values()) <= 150
+    assert sum(len(text.splitlines()) for text in files.values()) <= 160
     (tmp_path / "mine.py").write_text("precious")
     with pytest.raises(UserError, match=r"mine\.py exists already"):
         init_project(tmp_path, files)
@@ -47,6 +59,59 @@ def test_the_example_is_short_and_replaces_no_file_of_the_users(tmp_path):
 def test_the_example_learns_to_forage(new_project):
     project = new_project().write(preset_files("own")).change({"agents": {"mine": EXAMPLE}}).score()
     assert project.read("evaluate/mine-0/random/result.json")["reward"] > 3000
+
+
+def test_the_example_resumes_to_the_same_weights_also_under_slurm(tmp_path, monkeypatch):
+    def weights(name, killed_at=None):
+        def log_metrics(point, step):
+            curve.append((step, point))
+            if len(curve) == killed_at:
+                raise InterruptedError
+
+        (out := tmp_path / name).mkdir(exist_ok=True)
+        curve = []
+        job = SimpleNamespace(
+            seed=0, logger=False, checkpoint=out / "last.ckpt", out=out, log_metrics=log_metrics
+        )
+        mine.train(job, steps=1)
+        return [each.tolist() for each in torch.load(out / "weights.pt").values()], curve
+
+    monkeypatch.setattr(mine, "ARENAS", 2)
+    monkeypatch.setattr(
+        mine, "evaluate", lambda agent, suite, steps, seed: evaluate(agent, suite, steps=4, seed=seed)
+    )
+    monkeypatch.setenv("SLURM_NTASKS", "5")
+    torch.manual_seed(0)
+    whole, curve = weights("whole")
+    torch.manual_seed(0)
+    with pytest.raises(InterruptedError):
+        weights("killed", killed_at=3)
+    assert weights("killed") == (whole, curve[2:])
+
+
+def test_on_windows_a_run_waits_for_dvc_and_ends_with_its_status(tmp_path, monkeypatch):
+    (tmp_path / "params.yaml").write_text("agents: [random]")
+    (tmp_path / "dvc.yaml").write_text("stages: {paper: {cmd: make}}")
+    monkeypatch.setattr(
+        project_module, "sys", SimpleNamespace(platform="win32", executable="python", exit=sys.exit)
+    )
+    for name in ("git", "signal"):
+        monkeypatch.setattr(project_module, name, Mock())
+    monkeypatch.setattr(subprocess, "call", lambda command, env: 7)
+    with pytest.raises(SystemExit, match="7"):
+        project_module.run_pipeline(tmp_path, [], Workers())
+
+
+def test_text_is_stored_with_the_same_line_ends_on_windows(tmp_path, monkeypatch):
+    real = Path.write_text
+    monkeypatch.setattr(Path, "write_text", lambda *given, **more: real(*given, **{"newline": "\r\n"} | more))
+    storage.write_text(tmp_path / "plan.json", "{\n}\n")
+    assert (tmp_path / "plan.json").read_bytes() == b"{\n}\n"
+
+
+def test_the_default_settings_of_release_0_2_are_accepted(tmp_path):
+    params = load_params(Path(__file__).with_name("release-0.2") / "params.yaml")
+    assert all_jobs(params, tmp_path)["train_tem"]
 
 
 def test_an_outdated_pipeline_is_brought_up_to_date_and_keeps_the_users_stages(tmp_path):

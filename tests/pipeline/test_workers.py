@@ -1,6 +1,7 @@
 """Dask, on loopback alone: a real scheduler with two workers, and local workers."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import signal
@@ -124,20 +125,22 @@ def test_a_study_on_local_workers_equals_a_serial_one(new_project, eaif):
         assert all(key.endswith("/seconds") for key, _, _ in differing)
 
 
-def test_local_workers_keep_to_loopback(new_project):
+def test_local_workers_keep_to_loopback_and_run_a_job_as_a_script_would(new_project, monkeypatch):
+    def start_a_child():
+        (child := multiprocessing.Process(target=int)).start()
+        child.join()
+        return child.exitcode, multiprocessing.get_start_method()
+
+    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
     before = set(psutil.Process().children(recursive=True))
     with Workers(2).open(new_project().folder, 2) as executor:
         assert executor.submit(os.getpid).result() != os.getpid()
         workers = set(psutil.Process().children(recursive=True)) - before
         sockets = [socket for each in (psutil.Process(), *workers) for socket in each.net_connections()]
-    assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} == {"127.0.0.1"}
-
-
-def test_local_workers_neither_trim_their_memory_nor_profile_their_job(new_project, monkeypatch):
-    monkeypatch.delenv("MALLOC_TRIM_THRESHOLD_", raising=False)
-    with Workers(2).open(new_project().folder, 2) as executor:
         assert executor.submit(os.getenv, "MALLOC_TRIM_THRESHOLD_").result() is None
         timers = executor.submit(lambda: list(distributed.get_worker().periodic_callbacks)).result()
+        assert executor.submit(start_a_child).result() == (0, multiprocessing.get_all_start_methods()[0])
+    assert {end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end} == {"127.0.0.1"}
     assert "heartbeat" in timers
     assert "profile" not in timers
 

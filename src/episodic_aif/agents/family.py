@@ -48,6 +48,8 @@ class Family:
     agents: Mapping[str, Recipe]
     marker: str  # the file by which a saved agent's folder is recognised
     load: str  # load(folder, loading) -> Agent
+    # Those of its stages that follow `job.device()`, and "evaluate" if `load` follows `loading.device`.
+    on_gpu: tuple[str, ...] = ()
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # changes, by dotted key
     check: Callable[[Any], None] | None = None  # check(params) raises ValueError if its sections clash
     report: str | None = None  # its own part of the report, called when one of its agents has run

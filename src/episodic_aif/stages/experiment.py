@@ -1,7 +1,8 @@
 """The agents that params.yaml lists, each with its own settings, stages and suites worked out."""
 
 import difflib
-from collections.abc import Collection, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
@@ -15,7 +16,7 @@ from episodic_aif.agents.store import BASELINES
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.settings import AT_RANDOM, SuiteSettings
 from episodic_aif.stages.catalogue import TRAIN_OWN, TRAINING
-from episodic_aif.stages.params import OWN, AgentEntry, Params, flatten, is_within
+from episodic_aif.stages.params import OWN, AgentEntry, Params, flatten, is_within, read_settings
 from episodic_aif.stages.signatures import divide
 
 _REWRITTEN = ("outputs", "checkpoints")
@@ -105,6 +106,20 @@ class Entrant:
         return touched
 
 
+def warn_of_cpu(work: Iterable[tuple[Entrant, str]]) -> None:
+    """Say which of these stages, each of an agent, cannot obey `runtime.device: cuda`."""
+    notices = []
+    for agent, stage in work:
+        if agent.params.runtime.device != "cuda" or agent.like in BASELINES:
+            continue
+        if not agent.family:
+            notices.append(f"{stage} runs {agent.name} on the GPU only if your own code puts it there")
+        elif stage not in FAMILIES[agent.family].on_gpu:
+            notices.append(f"{stage} can run {agent.name} only on the CPU")
+    for notice in dict.fromkeys(notices):
+        print(f"eaif: warning: runtime.device is cuda, but {notice}.", file=sys.stderr)
+
+
 def entrants(params: Params, project: Path) -> list[Entrant]:
     agents = [entrant(name, params, project) for name in params.agents]
     if idle := [agent.name for agent in agents if not agent.suites]:
@@ -154,9 +169,14 @@ def with_signatures(agent: Entrant, project: Path) -> Entrant:
     """A user's agent with its settings checked, their defaults filled in, and each put to its stage."""
     functions = ({TRAIN_OWN: agent.train} if agent.train else {}) | {"evaluate": agent.like}
     try:
-        values, takes = divide(functions, agent.params.settings, project)
+        values, takes, counts = divide(functions, agent.params.settings, project)
     except UserError as error:
         raise UserError(f"agents.{agent.name}: {error}") from None
+    if counts and (file := project / "params.yaml").exists():
+        places = [f"agents.{agent.name}.", f"agents.{agent.name}.change."]
+        if agent.name == agent.params.tune.agent:
+            places += ["tune.budget.", "tune.fixed.", "tune.space."]
+        read_settings(file, [f"{place}{OWN}.{name}" for place in places for name in counts])
     return replace(agent, params=agent.params.model_copy(update={OWN: values}), takes=takes)
 
 

@@ -74,7 +74,7 @@ class EvaluateSettings(Settings):
 
 class RuntimeSettings(Settings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where the networks run. `auto` takes a CUDA GPU if there is one."""
+    """Where the networks run. `auto` takes a CUDA GPU if it can; `cuda` names each stage that cannot."""
     threads: int = Field(1, ge=1, le=1024)
     """CPU threads for each job. Another number rounds differently, and so changes the scores."""
     checkpoint_seconds: float = Field(30.0, ge=0)
@@ -201,8 +201,13 @@ def load_params(path: Path) -> Params:
     return _validated(content, lambda keys: f"{path}, line {line_of(keys)}:" if keys else f"{path}:")
 
 
-def read_settings(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | int]], int]]:
-    """As `read_mapping`, but `no` is false, the folder `08` is text, and the count `50.000` is refused."""
+def read_settings(
+    path: Path, counts: Collection[str] = ()
+) -> tuple[dict[str, Any], Callable[[Sequence[str | int]], int]]:
+    """As `read_mapping`, but `no` is false, the folder `08` is text, and the count `50.000` is refused.
+
+    `counts` are the dotted keys of a user's own whole numbers.
+    """
 
     def as_meant(value: Any, node: Node, key: str) -> Any:
         if isinstance(node.value, dict):
@@ -211,7 +216,7 @@ def read_settings(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | 
             return [as_meant(*pair, key) for pair in zip(value, node.value, strict=True)]
         if _NAMES.fullmatch(key[1:]) and f".{OWN}." not in key and type(value) in (int, float):
             return node.value
-        if _THOUSANDS.fullmatch(node.value) and _counts(key[1:]):
+        if _THOUSANDS.fullmatch(node.value) and (_counts(key[1:]) or is_within(key[1:], counts)):
             whole = node.value.replace(".", "")
             cause = f"{key[1:]}: is {node.value} meant as {float(node.value):g} or as {int(whole):,}?"
             raise mistake(path, node.line, f"{cause} Write it without the point, such as {whole}")
@@ -224,7 +229,8 @@ def read_settings(path: Path) -> tuple[dict[str, Any], Callable[[Sequence[str | 
 def _counts(key: str) -> bool:
     if key.startswith("suites."):
         return key.endswith((".steps", ".trials"))
-    return key == "seeds" or type(flatten(Params().model_dump()).get(_CHANGES.sub("", key))) is int
+    key = re.sub(r"^tune\.space\.(.+)\.(low|high|choices)$", r"\1", _CHANGES.sub("", key))
+    return key in ("seeds", "tune.seeds") or type(flatten(Params().model_dump()).get(key)) is int
 
 
 def _validated(content: dict[str, Any], where: Callable[[Sequence[str | int]], str]) -> Params:
@@ -263,7 +269,7 @@ def flatten(content: Mapping[str, Any], prefix: str = "", sections: bool = False
     flat = {}
     for name, value in content.items():
         if sections or not isinstance(value, dict):
-            flat[prefix + name] = value
+            flat[f"{prefix}{name}"] = value
         if isinstance(value, dict):
             flat |= flatten(value, f"{prefix}{name}.", sections)
     return flat

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -86,6 +87,9 @@ def run_pipeline(project: Path, stages: Sequence[str], workers: Workers) -> NoRe
         "EAIF_SCHEDULER": workers.scheduler or "",
     }
     command = [sys.executable, "-m", "dvc", "--cd", str(project), "repro", *stages]
+    if sys.platform == "win32":  # there `execve` ends this process at once, with the status 0
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches DVC too
+        sys.exit(subprocess.call(command, env=os.environ | handed_down))
     os.execve(sys.executable, command, os.environ | handed_down)
 
 

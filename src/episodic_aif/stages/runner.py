@@ -12,6 +12,7 @@ from episodic_aif.errors import UserError
 from episodic_aif.evaluation.published_results import check_published
 from episodic_aif.stages import plan
 from episodic_aif.stages.catalogue import PLAN, STAGES
+from episodic_aif.stages.experiment import warn_of_cpu
 from episodic_aif.stages.jobs import Job, Jobs, all_jobs, perform
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import load_params
@@ -55,6 +56,7 @@ def _perform(jobs: Jobs, workers: Workers) -> Jobs:
         if waiting := [job for job in wave.values() if not job.finished()]:
             from episodic_aif.stages.tracking import Tracker
 
+            warn_of_cpu((job.agent, job.stage) for job in waiting if job.agent)
             project = waiting[0].project
             tracker = Tracker.connect(project, waiting[0].params.runtime.experiment)
             workers.map(perform, [(job, tracker) for job in waiting], project)

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from episodic_aif import storage
-from episodic_aif.agents.own.keywords import MAKE, TRAIN, checked, plain_default, settings_of
+from episodic_aif.agents.own.keywords import MAKE, TRAIN, checked, is_count, plain_default, settings_of
 from episodic_aif.errors import UserError
 from episodic_aif.stages import observed_inputs
 from episodic_aif.stages.catalogue import TRAIN_OWN
@@ -24,12 +24,18 @@ _ROLES = {TRAIN_OWN: TRAIN, "evaluate": MAKE}
 _KIND = "division of settings"
 
 
-def divide(
-    functions: Mapping[str, str], settings: Mapping[str, Any], project: Path
-) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    """`functions` are by stage. Returns the settings with their defaults, and the names that each takes."""
+class Division(NamedTuple):
+    values: dict[str, Any]  # the settings, with their defaults
+    names: dict[str, list[str]]  # by stage: those that its function takes
+    counts: list[str]  # those that are whole numbers
+
+
+def divide(functions: Mapping[str, str], settings: Mapping[str, Any], project: Path) -> Division:
+    """`functions` are by stage."""
     project = project.resolve()
-    key = digest_of([functions, [users_code(name, project) for name in functions.values()], settings])
+    key = digest_of(
+        [functions, [users_code(name, project) for name in functions.values()], settings, Division._fields]
+    )
     folder = project / "checkpoints" / "signatures" / key
     log, answer = folder / "read.jsonl", folder / "settings.json"
     with exclusive(folder / "lock"):
@@ -37,13 +43,13 @@ def divide(
             answer.unlink(missing_ok=True)
             log.unlink(missing_ok=True)
             with observed_inputs.recording(log, project, unseen=False), redirect_stdout(sys.stderr):
-                content = _inspect(functions, settings)
+                content = _inspect(functions, settings)._asdict()
             storage.save_json(answer, _KIND, content)
-        content = storage.load_json(answer, _KIND)
-    return content["values"], content["names"]
+        return Division(**storage.load_json(answer, _KIND))
 
 
-def _inspect(functions: Mapping[str, str], settings: Mapping[str, Any]) -> dict[str, Any]:
+def _inspect(functions: Mapping[str, str], settings: Mapping[str, Any]) -> Division:
+    counts = list[str]()
     values, names, missing, disputed = dict[str, Any](), dict[str, list[str]](), list[str](), set[str]()
     for stage, name in functions.items():
         function = resolve(name)
@@ -51,6 +57,7 @@ def _inspect(functions: Mapping[str, str], settings: Mapping[str, Any]) -> dict[
             raise UserError(f"{name} must take the job as its first argument")
         parameters = settings_of(function, _ROLES[stage])
         names[stage] = list(parameters)
+        counts += [key for key, parameter in parameters.items() if is_count(function, parameter)]
         for key, parameter in parameters.items():
             if key in settings:
                 values[key] = checked(function, parameter, settings[key])
@@ -69,4 +76,4 @@ def _inspect(functions: Mapping[str, str], settings: Mapping[str, Any]) -> dict[
         raise UserError(f"settings.{unknown[0]}: no setting of {' or '.join(functions.values())}; {hint}")
     if missing:
         raise UserError(missing[0])
-    return {"values": {key: value for key, value in values.items() if key not in disputed}, "names": names}
+    return Division({key: value for key, value in values.items() if key not in disputed}, names, counts)

@@ -5,6 +5,7 @@ import os
 import re
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from episodic_aif.errors import UserError
 from episodic_aif.git import git
 from episodic_aif.stages.descriptions import describe
 from episodic_aif.stages.locks import exclusive
-from episodic_aif.stages.workers import Unreachable
+from episodic_aif.stages.workers import Unreachable, environment
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -123,17 +124,11 @@ class Tracker:
         self, name: str, fingerprint: str, settings: Mapping[str, Any], tags: Mapping[str, str]
     ) -> "Run":
         """This project's run with that fingerprint, or else a new one."""
-        from mlflow.entities import Param
-
         with _reaching(self.uri):
             client = _client(self.uri)
             matches = client.search_runs([self.experiment_id], f"tags.fingerprint = '{fingerprint}'")
             if found := [run for run in matches if run.data.tags.get("project", "") == self.owner]:
                 identifier = found[0].info.run_id
-                # A renamed file is the same job, and MLflow lets no logged setting change.
-                settings = {
-                    key: value for key, value in settings.items() if _key(key) not in found[0].data.params
-                }
                 client.update_run(identifier, status="RUNNING")
             else:
                 known = {
@@ -146,10 +141,9 @@ class Tracker:
                 }
                 known = {key: value for key, value in known.items() if value} | dict(tags)
                 identifier = client.create_run(self.experiment_id, tags=known, run_name=name).info.run_id
-            client.log_batch(
-                identifier, params=[Param(_key(key), str(value)) for key, value in settings.items()]
-            )
-        return Run(self.uri, identifier)
+        run = Run(self.uri, identifier)
+        run.log_settings(settings)
+        return run
 
     @contextmanager
     def run(
@@ -173,28 +167,56 @@ class Tracker:
 
 
 class Run:
-    """A point that the run has already, by key and step, is not logged again."""
+    """A point that the run has already, by key and step, is not logged again, unless it is a new pass."""
 
     def __init__(self, uri: str, identifier: str, prefix: str = "") -> None:
         self.uri, self.id, self.prefix = uri, identifier, prefix
         self.outcome = "FINISHED"  # unless an exception ends it
         with _reaching(uri):
             self.client = _client(uri)
-            self._logged = {
-                (key, point.step)
-                for key in self.client.get_run(identifier).data.metrics
+            stored = self.client.get_run(identifier)
+            points = [
+                point
+                for key in stored.data.metrics
                 if key.startswith(_metric_key(f"{prefix}_")[:-1])
                 for point in self.client.get_metric_history(identifier, key)
-            }
+            ]
+        self.experiment_id: str = stored.info.experiment_id
+        self._settings = set(stored.data.params)
+        self._points = set[tuple[str, int, str]]()
+        self._steps: dict[str, set[int]] = defaultdict(set)  # by key: those of its latest pass
+        self._latest: dict[str, int] = {}  # by key: the last step given to this object
+        for point in sorted(points, key=lambda point: (point.timestamp, point.step)):
+            if point.step in self._steps[point.key]:
+                self._steps[point.key].clear()
+            self._steps[point.key].add(point.step)
+            self._points.add((point.key, point.step, f"{point.value:.8g}"))
         self._waiting: list[tuple[str, float, int, int]] = []
         self._flushed_at = time.monotonic()
 
-    def log_metrics(self, values: Mapping[str, float], step: int = 0) -> None:
+    def log_settings(self, settings: Mapping[str, Any]) -> None:
+        """MLflow lets no logged setting change, so the first value stands."""
+        from mlflow.entities import Param
+
+        named = {_key(self.prefix + key): str(value) for key, value in settings.items()}
+        with _reaching(self.uri):
+            self.client.log_batch(
+                self.id, params=[Param(key, named[key]) for key in named.keys() - self._settings]
+            )
+        self._settings |= named.keys()
+
+    def log_metrics(self, values: Mapping[str, float], step: int = 0, passes: bool = False) -> None:
+        """With `passes`, a key may go over its steps again, as it does in a second `fit`."""
         now = int(time.time() * 1000)
         for name, value in values.items():
-            if (key := _metric_key(self.prefix + name), step) not in self._logged:
-                self._logged.add((key, step))
-                self._waiting.append((key, float(f"{value:.8g}"), now, step))  # the UI shows every digit
+            key, rounded = _metric_key(self.prefix + name), f"{value:.8g}"  # the UI shows every digit
+            if passes and step <= self._latest.get(key, step - 1):
+                self._steps[key].clear()
+            self._latest[key] = step
+            if step not in self._steps[key] and (key, step, rounded) not in self._points:
+                self._steps[key].add(step)
+                self._points.add((key, step, rounded))
+                self._waiting.append((key, float(rounded), now, step))
         if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
             self.flush()
 
@@ -206,6 +228,26 @@ class Run:
     def log_file(self, path: Path) -> None:
         with _reaching(self.uri):
             self.client.log_artifact(self.id, str(path), self.prefix.rstrip("/") or None)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """MLflow's own functions, such as `mlflow.log_metric`, go to this run, also from a child process."""
+        import mlflow
+
+        variables = {
+            "MLFLOW_TRACKING_URI": self.uri,
+            "MLFLOW_EXPERIMENT_ID": self.experiment_id,
+            "MLFLOW_EXPERIMENT_NAME": None,
+            "MLFLOW_RUN_ID": self.id,
+        }
+        with environment(variables):
+            try:
+                yield
+            finally:
+                with _reaching(self.uri):
+                    while mlflow.active_run():
+                        mlflow.end_run()
+                mlflow.set_tracking_uri(None)  # type: ignore[arg-type]  # forgets any that was set
 
     def set_tag(self, key: str, value: str) -> None:
         with _reaching(self.uri):

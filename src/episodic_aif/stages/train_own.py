@@ -16,17 +16,25 @@ from episodic_aif.agents.own.keywords import TRAIN, keywords_for
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.errors import UserError
 from episodic_aif.stages.jobs import Job
-from episodic_aif.training.job import Journal
+from episodic_aif.stages.tracking import Run
+from episodic_aif.stages.workers import environment
 from episodic_aif.user_code import resolve
 
 if TYPE_CHECKING:
-    from episodic_aif.training.logger import JournalLogger
+    from episodic_aif.stages.lightning_logger import RunLogger
 
 CURVE = "validation/"  # as for the built-in agents
 CURVE_STEPS = 100_000  # that a point's reward was earned in, unless it says
+# From these Lightning would take independent jobs for the ranks of one training.
+_SLURM_RANKS = ("SLURM_NTASKS", "SLURM_NTASKS_PER_NODE", "SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID")
 
 
-def train_own(job: Job, journal: Journal) -> None:
+def train_own(job: Job, journal: Run) -> None:
+    with environment(dict.fromkeys(_SLURM_RANKS)), journal.active():
+        _train(job, journal)
+
+
+def _train(job: Job, journal: Run) -> None:
     assert job.agent
     assert job.agent.train
     function, training = resolve(job.agent.train), Training(job, journal)
@@ -44,7 +52,7 @@ def train_own(job: Job, journal: Journal) -> None:
 class Training:
     """The `job` that a user's `train` is given."""
 
-    def __init__(self, job: Job, journal: Journal) -> None:
+    def __init__(self, job: Job, journal: Run) -> None:
         self.seed: int = job.seed
         self.out: Path = job.out / "agent"  # `make` later gets it as `folder`
         self.checkpoint: Path = job.checkpoint  # outlasts a kill, and then so does `out`
@@ -57,11 +65,11 @@ class Training:
         return self._job.device()
 
     @cached_property
-    def logger(self) -> "JournalLogger":
+    def logger(self) -> "RunLogger":
         """For a Lightning Trainer."""
-        from episodic_aif.training.logger import JournalLogger
+        from episodic_aif.stages.lightning_logger import RunLogger
 
-        return JournalLogger(self.log_metrics, self._job.folder)
+        return RunLogger(self._journal, self.log_metrics, self._job.folder)
 
     def log_metrics(self, values: Mapping[str, Any], step: int = 0) -> None:
         """`validation/reward`, against the arena steps learned from, is a point of the learning curve."""
@@ -69,7 +77,7 @@ class Training:
             numbers, step = {str(name): float(value) for name, value in values.items()}, int(step)
         except (TypeError, ValueError, AttributeError, RuntimeError) as error:
             raise UserError(f"job.log_metrics takes a dict of single numbers, and a step: {error}") from None
-        self._journal.log_metrics(numbers, step)
+        self._journal.log_metrics(numbers, step, passes=True)
         names = [name for name in ("steps", "reward", *COLOURS) if CURVE + name in numbers]
         point = {"train_steps": step, "steps": CURVE_STEPS} | {name: numbers[CURVE + name] for name in names}
         if "reward" in point and point["steps"] > 0 and all(map(math.isfinite, point.values())):

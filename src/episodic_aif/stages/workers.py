@@ -1,9 +1,11 @@
 """Where work runs: in this process, on local Dask workers, or on an existing Dask cluster."""
 
 import logging
+import multiprocessing
+import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -33,6 +35,23 @@ _ONE_AT_A_TIME = threading.Lock()  # torch's settings belong to the process, not
 
 class Unreachable(UserError):
     """A server did not answer. On a cluster, it may be that only this worker was cut off."""
+
+
+@contextmanager
+def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """Set these for one job, since its process goes on to others. None removes one."""
+
+    def assign(values: Mapping[str, str | None]) -> None:
+        for name in values:
+            os.environ.pop(name, None)
+        os.environ.update({name: value for name, value in values.items() if value is not None})
+
+    before = {name: os.environ.get(name) for name in variables}
+    assign(variables)
+    try:
+        yield
+    finally:
+        assign(before)
 
 
 def _source_digest() -> str:
@@ -133,6 +152,9 @@ class _Task:
             raise UserError(f"{worker} has other code: install this episodic-aif there, and restart it")
         if not (self.project / "params.yaml").exists():
             raise UserError(f"{worker} cannot see {self.project}: workers must share it at that path")
+        # As in a script. Dask's nanny makes a worker a spawned daemon, which may start no process.
+        multiprocessing.current_process().daemon = False
+        multiprocessing.set_start_method(None, force=True)
         with _ONE_AT_A_TIME:
             return self.function(*self.arguments, **self.named)
 

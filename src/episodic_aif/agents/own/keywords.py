@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from types import SimpleNamespace
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic.errors import PydanticUserError
@@ -47,6 +47,19 @@ def keywords_for(
 def checked(function: Callable[..., Any], parameter: inspect.Parameter, value: Any) -> Any:
     """The value as JSON, in the annotation's type: for a float, 2 and 2.0 are one setting."""
     return value if _is_default(value, parameter) else _converted(value, parameter, function)[1]
+
+
+def is_count(function: Callable[..., Any], parameter: inspect.Parameter) -> bool:
+    """Whether it may be a whole number, and is not known to be a real one."""
+
+    def kinds(annotation: Any) -> list[Any]:
+        return [annotation, *(kind for each in get_args(annotation) for kind in kinds(each))]
+
+    annotation = _annotation(parameter, function)
+    if annotation is Any:
+        default = parameter.default
+        return type(default) is int or default is None or default is _Parameter.empty
+    return int in kinds(annotation) and float not in kinds(annotation)
 
 
 def plain_default(parameter: inspect.Parameter) -> list[Any]:

@@ -110,6 +110,7 @@ FAMILY = Family(
         "prb-mcts": _recipe("pretrain_prb", "mcts"),
         "tem-mcts": _recipe("train_tem", "tem_mcts"),
     },
+    on_gpu=("pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate"),
     marker="model.json",
     load=f"{__package__}.agent:load",
     presets={"thesis": _AS_IN_THE_THESIS},

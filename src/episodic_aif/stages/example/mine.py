@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 import torch
 from pytorch_lightning import LightningModule, Trainer
+from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import Tensor, nn
 
 from episodic_aif.evaluation import evaluate
@@ -60,9 +61,14 @@ class ActorCritic(LightningModule):
     def __init__(self, job: Any, learning_rate: float, discount: float, entropy: float) -> None:
         super().__init__()
         self.job, self.learning_rate, self.discount, self.entropy = job, learning_rate, discount, entropy
-        self.network, self.memory = Network(), torch.zeros(ARENAS, MEMORY)
+        self.network = Network()
         self.arenas = gymnasium.make_vec("episodic_aif.arena:AnimalAI-v0", ARENAS, actions="basic")
-        self.frames, _ = self.arenas.reset(seed=job.seed)
+
+    def on_train_epoch_start(self) -> None:
+        """An epoch starts afresh, so a checkpoint need hold no arenas and no random state."""
+        seed = int(np.random.SeedSequence([self.job.seed, self.global_step]).generate_state(1)[0])
+        torch.manual_seed(seed)
+        self.frames, self.memory = self.arenas.reset(seed=seed)[0], torch.zeros(ARENAS, MEMORY)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.Adam(self.parameters(), self.learning_rate)
@@ -106,6 +112,7 @@ def train(
     updates = max(1, steps // (EPOCHS * ARENAS * UNROLL * HOLD))
     trainer = Trainer(
         accelerator="cpu",
+        plugins=[LightningEnvironment()],  # one process, under SLURM too
         max_epochs=EPOCHS,
         gradient_clip_val=1,
         logger=job.logger,  # what `self.log` is given goes to the job's MLflow run

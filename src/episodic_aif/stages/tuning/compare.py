@@ -12,7 +12,7 @@ from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.statistics import mean_interval
-from episodic_aif.stages.experiment import Entrant
+from episodic_aif.stages.experiment import Entrant, warn_of_cpu
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.params import load_params
 from episodic_aif.stages.tracking import Tracker
@@ -38,6 +38,7 @@ def compare(project: Path, file: Path, workers: Workers) -> dict[str, Any]:
         )
     for caution in objective.cautions(plain, default, project):
         print(f"eaif: warning: {caution}.", file=sys.stderr)
+    warn_of_cpu((plain, stage) for stage in (*plain.stages, "evaluate"))
     tracker = Tracker.connect(project, default.runtime.experiment)
     arms = [(replace(tuned, name=f"{name}-tuned"), touched | {"evaluate"}), (plain, set[str]())]
     folders = workers.map(_score, [(*arm, seed, tracker) for arm in arms for seed in default.seeds], project)

@@ -16,7 +16,7 @@ from typing import Any
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
 from episodic_aif.stages.digests import digest_of
-from episodic_aif.stages.experiment import Entrant
+from episodic_aif.stages.experiment import Entrant, warn_of_cpu
 from episodic_aif.stages.jobs import Job, perform, train
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.observed_inputs import Reads
@@ -62,6 +62,7 @@ def _announce(search: Search, trials: int, workers: Workers) -> None:
     agent, tune = search.agent({}), search.params.tune
     for caution in objective.cautions(agent, search.params, search.project):
         print(f"eaif: warning: {caution}.", file=sys.stderr)
+    warn_of_cpu((agent, stage) for stage in (*agent.stages, "evaluate"))
     full, at_once = search.agent({}, cheap=False), tune.batch if workers.scheduler else workers.count
     searching = len(tune.seeds) * _seconds(search, agent, trials) / min(at_once, tune.batch)
     deciding = tune.final_seeds * _seconds(search, full, tune.finalists and tune.finalists + 1) / at_once
