@@ -199,6 +199,14 @@ def test_what_a_job_writes_unseen_repeats_nothing_until_someone_else_changes_it(
     assert second({"cache.db": ""}) == ["cache.db"]
 
 
+def test_a_loggers_process_may_fill_a_folder_that_the_job_made(after):
+    def work():
+        Path("run-1").mkdir()
+        subprocess.run(["touch", "run-1/config.yaml"])
+
+    assert not after(work)({})
+
+
 def test_an_unseen_input_that_is_edited_during_a_job_repeats_it_once(after):
     assert after(lambda: subprocess.run("echo 1 > w.bin", shell=True))({}) == ["w.bin"]
     assert not after(list)({})

@@ -26,7 +26,6 @@ from episodic_aif.stages.catalogue import TRAINING
 from episodic_aif.stages.digests import INSTALLED, PACKAGE, digest_of, file_digest
 from episodic_aif.stages.params import flatten, load_params
 from episodic_aif.stages.project_files import (
-    ARENA_SUFFIXES,
     REWRITTEN,
     ProjectFiles,
     append_entries,
@@ -79,7 +78,7 @@ def current(then: Reads, project: Path) -> Reads:
     def now(key: str) -> str:
         if key in (_NEW, _NEW_TO_A_PROCESS):
             arenas = [place(each[1:], project) for each in then if each.startswith(_ARENAS)]
-            names = _unseen(files, None if key == _NEW_TO_A_PROCESS else arenas + _named_arenas(project))
+            names = files.inputs(None if key == _NEW_TO_A_PROCESS else arenas + _named_arenas(project))
             return next((name for name in names if _UNSEEN + name not in then), "")
         if key.startswith(_ARENAS) or (key.startswith(_UNSEEN) and files.ignores(key[1:])):
             return then[key]
@@ -138,7 +137,7 @@ def recording(
             with _unheard():
                 record.begin(unseen)
             if unseen and not _open:
-                stack.enter_context(spell(project))
+                stack.enter_context(spell(project, record.arenas))
         sys.path.insert(0, str(project))
         importlib.invalidate_caches()
         _open.append(record)
@@ -163,6 +162,7 @@ class _Record:
         self.known = {Path(os.path.normpath(path)) for path in known}
         self.strangers = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
         self.seen = set[tuple[Path, str]]()
+        self.arenas: list[Path] = []
         self.awaits_process = False
         places = [*_SYSTEM, sys.prefix, sys.base_prefix, *sysconfig.get_paths().values()]
         roots = [Path(each).expanduser() for each in places]
@@ -174,16 +174,16 @@ class _Record:
             {name: _digest(name, self.files) for name in (_name(file, self.project) for file in _staying)}
         )
         if unseen:
-            arenas = [path for path in _named_arenas(self.project) if path.is_relative_to(self.project)]
-            self.add({_ARENAS + _name(path, self.project): "" for path in arenas})
-            self._add_unseen(_NEW, arenas)
+            self.arenas = [path for path in _named_arenas(self.project) if path.is_relative_to(self.project)]
+            self.add({_ARENAS + _name(path, self.project): "" for path in self.arenas})
+            self._add_unseen(_NEW, self.arenas)
             self.awaits_process = True
             if multiprocessing.active_children():  # a pool may outlive the job that started it
                 self._add_unseen(_NEW_TO_A_PROCESS, None)
 
     def _add_unseen(self, key: str, arenas: list[Path] | None) -> None:
         self.add(
-            {_UNSEEN + name: _digest(name, self.files) for name in _unseen(self.files, arenas)} | {key: ""}
+            {_UNSEEN + name: _digest(name, self.files) for name in self.files.inputs(arenas)} | {key: ""}
         )
 
     def hear(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> None:
@@ -294,16 +294,6 @@ def _digest(name: str, files: ProjectFiles) -> str:
         return file_digest(place(name, files.project))
     except (OSError, UserError):
         return _ABSENT
-
-
-def _unseen(files: ProjectFiles, arenas: list[Path] | None) -> Iterator[str]:
-    """With `arenas`, the arena files in those places are left out, and so are modules."""
-    places = set(arenas or ())
-    for name in files.inputs():
-        path = files.project / name
-        is_arena = path.suffix.lower() in ARENA_SUFFIXES and not places.isdisjoint([path, *path.parents])
-        if arenas is None or not (path.suffix == ".py" or is_arena):
-            yield name
 
 
 def _named_arenas(project: Path) -> list[Path]:

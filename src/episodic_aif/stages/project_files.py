@@ -9,10 +9,10 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import psutil
@@ -21,7 +21,7 @@ from pathspec import GitIgnoreSpec
 from episodic_aif import storage
 from episodic_aif.stages.catalogue import STAGES
 
-ARENA_SUFFIXES = (".yaml", ".yml")
+_BY_HAND = (".py", ".yaml", ".yml")
 _CHECKPOINTS = (*STAGES, "tune", "compare", "signatures", "by-products", "*.lock")
 REWRITTEN = GitIgnoreSpec.from_lines(["/mlruns", *(f"/checkpoints/{name}" for name in _CHECKPOINTS)])
 # Patterns, as in a .gitignore.
@@ -64,33 +64,49 @@ class ProjectFiles:
         shown = ((Path(folder) / name).as_posix() for name in names if not unlisted.match_file(name))
         return sorted(set(shown) - self.written)
 
-    def inputs(self) -> list[str]:
-        """A file that last changed while a job ran is taken as that job's by-product."""
+    def inputs(self, arenas: Collection[Path] | None) -> list[str]:
+        """With `arenas`, the arena files in those places are left out, and so are modules."""
         spells = []
-        for file in _ledger(self.project).parent.glob("spell-*"):
+        for mark in _ledger(self.project).parent.glob("spell-*"):
             with suppress(FileNotFoundError):
-                spells.append(_spell_of(file))
-        return [name for name, changed in self.changes() if not any(changed in each for each in spells)]
+                spells.append(_spell_of(mark))
+        names = self.names(arenas)
+        return [name for name in names if not self.changed_during(name, spells)]
 
-    def changes(self) -> Iterator[tuple[str, int]]:
-        """Each file with the time at which it last changed, or 0 for those that only a person would edit."""
+    def changed_during(self, name: str, spells: Collection[range]) -> bool:
+        """It is then taken for a job's by-product, unless it is of a kind that people edit meanwhile."""
+        if name.lower().endswith(_BY_HAND) and self.written.isdisjoint(map(str, PurePosixPath(name).parents)):
+            return False
+        with suppress(OSError):
+            return any((self.project / name).stat().st_mtime_ns in each for each in spells)
+        return False
+
+    def names(self, arenas: Collection[Path] | None) -> Iterator[str]:
         visited = set[str]()
         for folder, inner, files in os.walk(self.project, followlinks=True):
-            real, here = os.path.realpath(folder), Path(folder).relative_to(self.project)
-            if real in visited or (here.parts and _MARKERS.intersection(inner + files)):
+            here, real = Path(folder), os.path.realpath(folder)
+            if real in visited or (here != self.project and _MARKERS.intersection(inner + files)):
                 inner.clear()
                 continue
             visited.add(real)
-            inner[:] = sorted(each for each in inner if not self.ignores(f"{(here / each).as_posix()}/"))
-            for file in sorted(here / each for each in files):
-                with suppress(OSError):
-                    if not self.ignores(file.as_posix()) and (self.project / file).is_file():
-                        by_hand = file.suffix.lower() in (".py", *ARENA_SUFFIXES)
-                        yield file.as_posix(), 0 if by_hand else (self.project / file).stat().st_mtime_ns
+            prefix = "".join(f"{part}/" for part in here.relative_to(self.project).parts)
+            inner[:] = sorted(each for each in inner if not self.ignores(f"{prefix}{each}/"))
+            if arenas is not None:
+                left_out = _BY_HAND if any(map(here.is_relative_to, arenas)) else (".py",)
+                files = [
+                    file
+                    for file in files
+                    if not file.lower().endswith(left_out) and here / file not in arenas
+                ]
+            yield from (
+                prefix + file
+                for file in sorted(files)
+                if not self.ignores(prefix + file) and (here / file).is_file()
+            )
 
 
 @contextmanager
-def spell(project: Path) -> Iterator[None]:
+def spell(project: Path, arenas: Collection[Path]) -> Iterator[None]:
     """Note when a job runs. The end is the time of a file that is kept just ahead, which outlasts a kill."""
     mark = _ledger(project).with_name(f"spell-{uuid.uuid4().hex}")
     storage.make_folder(mark.parent)
@@ -114,8 +130,8 @@ def spell(project: Path) -> Iterator[None]:
         heart.join()
         with storage.writing(mark):
             mark.touch()
-            during = _spell_of(mark)
-            if made := [name for name, changed in ProjectFiles(project).changes() if changed in during]:
+            files, during = ProjectFiles(project), [_spell_of(mark)]
+            if made := [name for name in files.names(arenas) if files.changed_during(name, during)]:
                 more = f" and {len(made) - 1} more" if made[1:] else ""
                 print(f"Taken for a job's output, having changed as it ran: {made[0]}{more}", file=sys.stderr)
             else:
