@@ -44,14 +44,14 @@ def draw_sheet(objects: Sequence[PlacedObject], size: int, title: str) -> np.nda
         x = round(row + index % _COLUMNS * (size - row) / _COLUMNS)
         y = round(top + side + row * (1.1 + index // _COLUMNS))
         example = next(thing for thing in objects if thing.name == name)
-        sheet.paste(_symbol(example, round(row)), (x, y))
+        sheet.paste(symbol(example, round(row)), (x, y))
         label = name if count == 1 else f"{name} \N{MULTIPLICATION SIGN}{count}"
         draw.text((x + 1.2 * row, y + row / 2), label, INK, font, "lm")
     draw.text((size / 2, size - 0.7 * row), _KEY, (100, 100, 105), font, "mm")
     return np.array(sheet)
 
 
-def _symbol(example: PlacedObject, size: int) -> Image.Image:
+def symbol(example: PlacedObject, size: int) -> Image.Image:
     kind = KINDS[example.name]
     has_arrow = example.name == "Agent" or kind.launch_speed > 0
     extent = 1.0 if has_arrow else 1.9 if kind.shape in STICKS else 2.3

@@ -187,6 +187,7 @@ class _Setup:
             own = replace(own, recording=self.recording._replace(paths=True))
         with own.game(agent or own.agent(batch.start), configs, cuts, seed, within) as game:
             played = game.play_once(progress)
+        played.table["pass_mark"] = np.array([config.arenas[-1].pass_mark for config in configs], float)
         played.visits["visits"] = [len(configs[row].arenas) for row in played.visits["episode"]]
         return with_choices(played, [entry.visits for entry in batch.entries]) if measured else played
 
