@@ -17,12 +17,18 @@ _STAGES = {
     "in validation arenas. Metrics of its training begin with the name of their job.",
     "final": "A study's final round: one of its best trials, or the defaults, on a seed that no trial used.",
 }
+_CURVES = (
+    "Read any `held_out` or `validation` curves first: they are measured on fixed data, so show what was "
+    "learned. A loss or free energy on training data can rise, since a better agent meets harder things."
+)
 
 
 def describe(tags: Mapping[str, str]) -> str:
     """In Markdown, from the run's tags."""
     stage, agent = tags.get("stage", ""), tags.get("agent")
     paragraphs = [(_STAGES | ABOUT).get(stage, "")]
+    if "train" in stage:
+        paragraphs.append(_CURVES)
     if stage == "evaluate" and agent in ABOUT:
         paragraphs.append(f"`{agent}`: {ABOUT[agent]}")
     if agent and "seed" in tags:
