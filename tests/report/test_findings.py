@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from episodic_aif.arena.suites import configuration_maps
+from episodic_aif.evaluation import evaluate
 from episodic_aif.evaluation.episodes import Episodes
 from episodic_aif.evaluation.report.findings import findings
 from episodic_aif.evaluation.report.paths import MOST_TRIALS, gallery
@@ -99,3 +101,15 @@ def test_a_failed_path_is_never_left_out_and_is_drawn_last():
     steps = {"episode": trials, "position": np.zeros((len(trials), 3))}
     ((card,),) = gallery("", Episodes(table | {"end": steps["position"]}, steps), 5).shelves.values()
     assert [path.outcome for path in card.paths] == ["passed"] * (MOST_TRIALS - 1) + ["failed"]
+
+
+def test_paths_have_a_key_and_pass_marks_and_name_every_failure_that_they_leave_out():
+    played = evaluate("random", "maps", trials=1, record=True)
+    drawn = gallery("", played, 4)
+    cards = drawn.shelves["Failed"]
+    named = [card.arena for card in cards] + [line.partition(":")[0] for line in drawn.undrawn]
+    assert drawn.undrawn
+    assert sorted(named) == sorted(played.table["arena"][~played.table["passed"]])
+    mark = configuration_maps()[cards[0].arena].arenas[0].pass_mark
+    assert cards[0].caption.split()[-3:] == ["pass", "mark", f"{mark:g}"]
+    assert "GoodGoal: food that ends the episode" in drawn.key

@@ -42,10 +42,10 @@ def test_however_it_is_saved_it_reads_the_same(suite_with, text):
 def test_a_missing_result_leaves_its_column_in_the_tables(suite_with, scores_of, outcomes, missing):
     suite = suite_with(f"arena,winner,other\na,{missing},1\nb,0,1\nc,1,1\nd,1,0\n")
     scores = scores_of([("ours", 0, {"test": outcomes({"a": 1, "b": 1, "c": 1, "d": 0}, suite)})])
-    rates, _, leads = comparisons(scores)["published test"].sections["Suite test"]
+    rates, leads = comparisons(scores)["published test"].sections["Suite test"]
     assert rates.header[3:] == ["winner (published)", "other (published)"]
     assert list(map(str, rates.rows[0][3:])) == ["66.7% (3 of the 4)", "75.0%"]
-    assert [cell.value for cell in leads.rows[0][1:]] == [0, 0]
+    assert [row[-1].value for row in leads.rows] == [0, 0]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_results_are_compared_on_the_same_arenas_and_what_is_left_out_is_said(
     scores = scores_of([("ours", 0, {"test": outcomes({"a": 1, "b": 1, "c": 1, "d": 0, "mine": 0}, suite)})])
     with pytest.warns(UserWarning, match="left out") as said:
         part = comparisons(scores)["published test"]
-    rates, pairs, _ = part.sections["Suite test"]
+    rates, pairs = part.sections["Suite test"]
     assert rates.header[2:] == ["ours", "the winner (published)", "children (published)"]
     assert [cell.value for cell in rates.rows[0][1:]] == [4, 0.75, 0.5, 0.25]
     assert [[row[1], *(cell.value for cell in row[2:])] for row in pairs.rows] == [
@@ -94,6 +94,21 @@ def test_results_are_compared_on_the_same_arenas_and_what_is_left_out_is_said(
     assert rows.startswith("1 of the 5 rows")
     assert columns.endswith("entrants.")
     assert all(each in rates.note for each in (rows, columns, "Them 2020", "1 of the suite's 5 arenas"))
+
+
+def test_the_first_agent_stands_beside_the_published_ones_in_the_fair_test(suite_with, scores_of, outcomes):
+    arenas = [f"01-{task:02}-01" for task in range(1, 7)]  # tasks 3 and 6 are set aside
+    suite = suite_with("arena,winner\n" + "".join(f"{arena},0\n" for arena in arenas))
+    passed = {"first": arenas[:4], "ablation": arenas}
+    runs = [
+        (name, 0, {"test": outcomes({a: a in own for a in arenas}, suite)}) for name, own in passed.items()
+    ]
+    part = comparisons(scores_of(runs))["published test"]
+    assert part.sections["Suite test"][0].header[2:] == ["first", "winner (published)"]
+    ((title, text),) = part.findings
+    assert "first passed 50.0% where winner passed 0.0%" in title
+    assert "2 arenas set aside from design, which are the fair test" in text
+    assert "different simulators" in text
 
 
 def test_a_file_that_matches_no_arena_is_refused_before_any_play(tmp_path, suite_with):

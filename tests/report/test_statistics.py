@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from episodic_aif.evaluation.memory_choices import TESTS
 from episodic_aif.evaluation.report import memory
 from episodic_aif.evaluation.report.arena_tables import lead
 from episodic_aif.evaluation.report.content import Intervals
@@ -43,7 +44,7 @@ def steps_on_a_return(rng, seeds):
         {(task, seed, 1): steps for task, each in noise(rng, seeds).items() for seed, steps in each.items()}
         for _ in range(2)
     )
-    return memory._contrast(memory.MEASURES["second-visit"][0], own, theirs, Scores()).side_of(1)
+    return memory._contrast(TESTS["second-visit"].measures[0], own, theirs, Scores()).side_of(1)
 
 
 def tuning_final(rng, seeds):

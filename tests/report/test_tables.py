@@ -4,6 +4,7 @@ from html import escape
 
 import pytest
 
+from episodic_aif.arena.tasks import ABILITIES, SINGLE_KINDS
 from episodic_aif.evaluation.report import formats
 from episodic_aif.evaluation.report.arena_tables import arena_tables
 from episodic_aif.evaluation.report.content import Number, Table
@@ -67,16 +68,26 @@ def test_one_seed_has_intervals_over_tasks_and_the_tasks_set_aside_stand_apart(s
     def played(agent, tasks):
         return agent, 0, {"test": outcomes({name: int(name[3:5]) in tasks for name in COMPETITION})}
 
-    rates, leads = arena_tables(scores_of([played("weak", {1}), played("strong", {1, 3, 6})]), "test")
+    scores = scores_of([played("weak", {1}), played("strong", {1, 3, 6})])
+    (rates,) = arena_tables(scores, "test")
     assert [(row[0], row[1].value, row[3].value) for row in rates.rows] == [
         ("all", 18, 0.5),
-        ("design tasks", 12, 0.25),
         ("tasks set aside", 6, 1),
+        ("design tasks", 12, 0.25),
     ]
     assert rates.rows[0][2].interval[1] == pytest.approx(
         1 / 6 + 2.571 / 6, abs=1e-3
     )  # six tasks, and not 18 arenas
-    assert text_of(leads)[0][3:] == ["+0.0%", "+100.0%"]
+    assert text_of(differences(scores, "test"))[0][2:5] == ["+33.3% [-20.9%, +87.5%]", "+100.0%", "+0.0%"]
+
+
+def test_generated_tasks_are_totalled_by_ability_and_their_kinds_folded_away(scores_of, outcomes):
+    passed = {f"{kind}/001": kind in ABILITIES["numerosity"] for kind in SINGLE_KINDS}
+    abilities, kinds = arena_tables(scores_of([("a", 0, {"test": outcomes(passed)})]), "test")
+    assert {row[0]: row[2].value for row in abilities.rows[1:]} == {
+        name: name == "numerosity" for name in ABILITIES
+    }
+    assert (abilities.folded, kinds.folded) == (False, True)
 
 
 def test_a_table_as_csv_and_latex():

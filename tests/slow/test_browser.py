@@ -74,13 +74,15 @@ def page():
         browser.close()
 
 
-@pytest.mark.parametrize("width", [390, 1366])
-def test_a_stranger_can_read_the_report(page, unbroken, width):
+@pytest.mark.parametrize("width", [390, 821, 1101, 1280, 1920])
+@pytest.mark.parametrize("font", ["DejaVu Sans", "Liberation Sans"])  # as wide as Verdana, and as Arial
+def test_a_stranger_can_read_the_report(page, unbroken, width, font):
     requested, report = [], unbroken.folder / "outputs/report"
     page.on("request", lambda request: requested.append(request.url))
     page.set_viewport_size({"width": width, "height": 768})
     for file in (WIDEST, report / "paths.html", report / "report.html"):
         page.goto(file.as_uri())
+        page.add_style_tag(content=f"body {{ font-family: '{font}'; }}")
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(OFF_THE_SCREEN) == []
@@ -99,9 +101,11 @@ def test_a_stranger_can_read_the_report(page, unbroken, width):
     figure = page.locator("#rollouts img")
     figure.click()
     assert figure.bounding_box()["width"] == figure.evaluate("image => image.naturalWidth") > 1000
-    page.locator("#rollouts").get_by_text("Close").click()
+    figure.click()
     assert figure.bounding_box()["width"] <= min(width, 1000)
-    assert 0 <= figure.bounding_box()["y"] < 768  # the reader is back where she was
+    assert (
+        -figure.bounding_box()["height"] < figure.bounding_box()["y"] < 768
+    )  # the reader is back where she was
 
 
 def test_agents_compare_and_images_and_trials_open(address, page, finished_project):

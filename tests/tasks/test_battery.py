@@ -15,9 +15,11 @@ from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.arena.tasks.memory.protocol import Place, Visit
 from episodic_aif.evaluation import evaluate
 from episodic_aif.evaluation.episodes import VISIT, VISIT_COLUMNS, Episodes
-from episodic_aif.evaluation.memory_choices import choice, entered, with_choices
-from episodic_aif.evaluation.report.memory import MEASURES, between_agents, memory_findings, results
+from episodic_aif.evaluation.memory_choices import TESTS, choice, entered, with_choices
+from episodic_aif.evaluation.report.findings import findings
+from episodic_aif.evaluation.report.memory import memory_summary, memory_tables, results
 from episodic_aif.evaluation.report.scores import Entry, Scores
+from episodic_aif.evaluation.settings import SuiteSettings
 
 
 def protocol(kind, seed=0):
@@ -36,7 +38,9 @@ def test_every_visit_spawns_whole_and_merges_into_the_next(kind):
     alone = [ArenaConfig((replace(arena, merge_next=False),)) for arena in config.arenas]
     with warnings.catch_warnings(action="error"):
         EmbeddedArenas(alone, seed=0, rules="2019", camera=False).reset()
-    assert {measure.role for measure in MEASURES[kind]} <= {visit.role for visit in protocol(kind).visits}
+    assert {measure.role for measure in TESTS[kind].measures} <= {
+        visit.role for visit in protocol(kind).visits
+    }
 
 
 def test_a_return_is_to_the_same_room_from_another_start():
@@ -150,15 +154,20 @@ def test_what_an_agent_says_it_recalls_is_held_against_the_rooms():
     np.testing.assert_equal(read[:, 2:], [(1, 0), (0, 1), (np.nan, np.nan)])
 
 
-def second_visit(agent, task, steps, kind="second-visit", role="return"):
+def second_visit(agent, task, steps, kind="second-visit", role="return", choice=None):
     """A row of visits.csv."""
     own = {"agent": agent, "suite": "memory", "seed": 0, "arena": f"{kind}/{task}", "category": kind}
-    return [(own | {"visit": 2, "role": role, "steps": steps}).get(name) for name in VISIT_COLUMNS]
+    return [
+        (own | {"visit": 2, "role": role, "steps": steps, "choice": choice}).get(name)
+        for name in VISIT_COLUMNS
+    ]
 
 
 def scores_with(entries, visits):
     rows = [{"agent": agent, "suite": "memory", "seed": 0} for agent in entries]
-    return Scores(entries=entries, rows=rows, visits=visits)
+    return Scores(
+        entries=entries, suites={"memory": SuiteSettings(arenas="memory")}, rows=rows, visits=visits
+    )
 
 
 def test_steps_are_compared_over_the_returns_that_both_reached():
@@ -181,16 +190,45 @@ def test_the_report_opens_with_the_first_agent_that_gave_a_measure():
         for kind, count in zip(("second-visit", "second-visit-control"), steps, strict=True)
     ]
     scores = scores_with(dict.fromkeys(played, Entry()), visits)
-    assert list(memory_findings(scores, "memory")) == [
-        ("quick in the memory test second-visit.", "Steps on a return: 50, against 200 in the control.")
+    table, _ = memory_summary(scores)
+    assert table.title == "Does quick remember?"
+    assert table.rows[0][2:] == [
+        "steps on a return: lower",
+        "50 against 200 in the control: 0.25",
+        "too few to tell",
     ]
+    assert findings(scores, {}) == []  # who passed most says nothing of memory
+
+
+@pytest.mark.parametrize(
+    ("short", "long", "verdict"),
+    [(18, 2, "shows memory"), (15, 16, "no sign of memory"), (2, 18, "goes the wrong way")],
+)
+def test_going_to_perished_food_is_no_success(short, long, verdict):
+    """Of 20 tasks, those in which it goes to the larger food. In the control it never does."""
+    visits = [
+        second_visit("a", task, 1, kind, role, int(task < count and kind == "what-where-when"))
+        for kind in ("what-where-when", "what-where-when-control")
+        for role, count in {"short": short, "long": long}.items()
+        for task in range(20)
+    ]
+    table, ((title, _),) = memory_summary(scores_with({"a": Entry()}, visits))
+    assert [row[-1] for row in table.rows] == [verdict]
+    assert title == f"a shows memory in {verdict == 'shows memory':d} of 1 memory tests."
+
+
+def test_the_radial_maze_is_judged_against_chance_and_proves_no_memory():
+    visits = [second_visit("a", task, 1, "radial-maze", "test", 7 + task % 2) for task in range(6)]
+    (result,) = results(scores_with({"a": Entry()}, visits), "memory")
+    assert result.evidence.startswith("7.50 against 5.25 by chance")
+    assert result.verdict == "beats chance"
 
 
 def test_a_variant_is_compared_with_the_agent_that_it_is_like():
     visits = [second_visit("a", task, steps) for task, steps in enumerate((50, 150))]
     visits += [second_visit("b", task, steps) for task, steps in enumerate((200, 400, 900))]
     scores = scores_with({"a": Entry(), "b": Entry(like="a")}, visits)
-    ((*_, agent, against, contrast),) = between_agents(scores, "memory").rows
+    ((*_, agent, against, contrast),) = memory_tables(scores, "memory")[1].rows
     assert (agent, against, contrast.value) == ("b", "a", 3)
 
 
@@ -209,4 +247,4 @@ def test_the_report_and_visits_csv_hold_the_measures(tmp_path):
     assert all(row["role"] == "test" and row["choice"].isdigit() for row in rows)
     page = (tmp_path / "report.html").read_text()
     assert "different arms in the first eight choices" in page
-    assert "in the memory test radial-maze." in page
+    assert "of 1 memory tests." in page

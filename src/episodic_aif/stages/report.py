@@ -3,6 +3,7 @@
 import pkgutil
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from episodic_aif.agents.families import FAMILIES
 from episodic_aif.errors import UserError
@@ -64,4 +65,15 @@ def report(job: Job, run: Run) -> None:
     for claim in (claim for each in supplements.values() for claim in each.claims):
         run.set_tag(claim.key, claim.verdict)
     for file in sorted([*job.out.glob("*.*"), *job.out.glob("figures/*.png")]):
-        run.log_file(file)
+        if file.suffix == ".html":
+            _log_without_links(file, run)
+        else:
+            run.log_file(file)
+
+
+def _log_without_links(page: Path, run: Run) -> None:
+    """MLflow shows a page in a frame with no address, which any link would blank."""
+    text = re.sub(r"<nav\b.*?</nav>|</?a\b[^>]*>", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, page.name)).write_text(text, encoding="utf-8")
+        run.log_file(copy)

@@ -2,26 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from statistics import fmean
 
 from episodic_aif.arena.competition import competition_task
+from episodic_aif.arena.tasks import ABILITIES
 from episodic_aif.evaluation.report.content import Cell, Intervals, Number, Table, difference
 from episodic_aif.evaluation.report.scores import Rates, Scores, file_name
-from episodic_aif.evaluation.report.suite_tables import CONTROL
 
-CATEGORY = "A group of the suite's arenas. The row “all” has every one."
+DESIGN, ASIDE = "design tasks", "tasks set aside"
 SPLIT = {
-    "design tasks": "The competition's tasks that may be looked at while an agent is designed.",
-    "tasks set aside": "The third of the competition's tasks that is kept for testing alone.",
+    ASIDE: "The fair test: the third of the competition's tasks that is kept for testing alone.",
+    DESIGN: "The competition's other tasks, which may be looked at while an agent is designed.",
 }
-
-
-def lead_columns(sides: Collection[str], meaning: str) -> dict[str, str]:
-    """The heading of the lead on each of `wholes`, and what it means."""
-    return {
-        f"Lead: {side}": f"The same, in {SPLIT[side].replace('The', 'the', 1)}" if side in SPLIT else meaning
-        for side in sides
-    }
+MOST_CATEGORIES = 15  # in a table that is shown open
+_ABILITY = {kind: ability for ability, kinds in ABILITIES.items() for kind in kinds}
 
 
 def task_of(arena: str) -> str:
@@ -32,7 +27,7 @@ def task_of(arena: str) -> str:
 def wholes(arenas: Collection[str]) -> dict[str, list[str]]:
     """All arenas and, if some are set aside, each side of that split."""
     aside = {arena for arena in arenas if (task := competition_task(arena)) and task.set_aside}
-    split = {"design tasks": [a for a in arenas if a not in aside], "tasks set aside": sorted(aside)}
+    split = {ASIDE: sorted(aside), DESIGN: [arena for arena in arenas if arena not in aside]}
     return {"all": list(arenas)} | (split if all(split.values()) else {})
 
 
@@ -58,34 +53,32 @@ def lead(intervals: Intervals, own: Rates, theirs: Rates, arenas: Collection[str
     return intervals.pooled(terms, "share", signed=True)
 
 
-def arena_tables(scores: Scores, suite: str) -> list[Table]:
-    """None for agents whose episodes were not kept."""
-    (rates, categories), intervals = scores.arenas(suite), scores.intervals
-    if not rates:
-        return []
-    name, agents = file_name(suite, scores.suites), list(rates)
-    rows = [
-        [group, Number(len(arenas), "count"), *(rate(intervals, own, arenas) for own in rates.values())]
-        for group, arenas in groups(categories)
-    ]
-    meanings = {"Category": CATEGORY, "Arenas": "How many it holds. Each agent's pass rate in them follows."}
-    header = [*meanings, *agents]
-    sides = wholes(categories)
-    meanings |= {side: SPLIT[side] for side in sides if side in SPLIT}
-    tables = [Table(f"categories_{name}", "Passed, by category", "", header, rows, meanings)]
-
+def rates_table(
+    name: str, scores: Scores, rates: Mapping[str, Rates], categories: Mapping[str, str]
+) -> Table:
     rows = [
         [
-            agent,
-            control,
-            *(lead(intervals, rates[agent], rates[control], arenas) for arenas in sides.values()),
+            group,
+            Number(len(arenas), "count"),
+            *(rate(scores.intervals, own, arenas) for own in rates.values()),
         ]
-        for agent in agents
-        if (control := scores.control(agent, agents))
+        for group, arenas in groups(categories)
     ]
-    if rows:
-        meaning = "The agent's pass rate less its control's over all arenas, in percentage points."
-        meanings = {"Control": CONTROL} | lead_columns(sides, meaning)
-        title, note = "Differences, paired by arena", "Each is worked out within an arena, and then averaged."
-        tables.append(Table(f"arena_differences_{name}", title, note, ["Agent", *meanings], rows, meanings))
+    meanings = {
+        "Category": "A group of the suite's arenas. The row “all” has every one.",
+        "Arenas": "How many it holds. Each agent's pass rate in them follows.",
+    }
+    header, folded = [*meanings, *rates], len(set(categories.values())) > MOST_CATEGORIES
+    meanings |= {side: SPLIT[side] for side in wholes(categories) if side in SPLIT}
+    return Table(name, "Passed, by category", "", header, rows, meanings, folded)
+
+
+def arena_tables(scores: Scores, suite: str) -> list[Table]:
+    """None for agents whose episodes were not kept. Generated kinds of task are totalled by ability."""
+    (rates, categories), name = scores.arenas(suite), file_name(suite, scores.suites)
+    tables = [rates_table(f"categories_{name}", scores, rates, categories)] if rates else []
+    if len(kinds := set(categories.values())) > MOST_CATEGORIES and kinds <= _ABILITY.keys():
+        abilities = {arena: _ABILITY[kind] for arena, kind in categories.items()}
+        table = rates_table(f"abilities_{name}", scores, rates, abilities)
+        tables.insert(0, replace(table, title="Passed, by ability"))
     return tables

@@ -65,6 +65,7 @@ class Table:
     header: list[str]
     rows: list[list[Cell]]
     meanings: dict[str, str] = field(default_factory=dict)  # of its columns
+    folded: bool = False  # a detail, which the reader opens
 
     def without_blanks(self) -> "Table":
         return self._only([k for k in range(len(self.header)) if any(row[k] != "" for row in self.rows)])

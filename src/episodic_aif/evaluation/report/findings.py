@@ -4,20 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from episodic_aif.evaluation.report.arena_tables import lead
 from episodic_aif.evaluation.report.content import (
     DECIMALS,
-    Cell,
     Finding,
     Judged,
     Number,
     Supplement,
-    difference,
     in_points,
 )
-from episodic_aif.evaluation.report.memory import memory_findings
 from episodic_aif.evaluation.report.scores import Scores
-from episodic_aif.evaluation.report.suite_tables import headline
+from episodic_aif.evaluation.report.suite_tables import headline, paired, score_of
 from episodic_aif.evaluation.report.wording import is_baseline
 from episodic_aif.evaluation.settings import AT_RANDOM
 
@@ -26,9 +22,10 @@ _VERDICTS = {"holds": "Held", "fails": "Failed", "undecided": "Undecided"}
 
 def findings(scores: Scores, supplements: Mapping[str, Supplement]) -> list[Finding]:
     found = [finding for each in supplements.values() for finding in each.findings]
-    found += [finding for suite in scores.suites for finding in memory_findings(scores, suite)]
     alone = defaultdict(list)
-    for suite in (suite for suite in scores.suites if not suite.endswith(AT_RANDOM)):
+    for suite in scores.suites:
+        if suite.endswith(AT_RANDOM) or scores.of_memory(suite):
+            continue
         first, *others = scores.agents(suite)
         if others:
             found.append(_best(scores, suite))
@@ -47,14 +44,9 @@ def _tally(claims: Sequence[Judged]) -> list[Finding]:
     return [(f"{len(keys['holds'])} of the {len(claims)} claims below held.", text)]
 
 
-def _score(scores: Scores, suite: str, agent: str) -> Cell:
-    _, of, unit = headline(scores, suite)
-    return scores.intervals.over_seeds(scores.measure(agent, of, suite), unit)
-
-
 def _in_words(scores: Scores, suite: str, agent: str) -> tuple[str, str]:
     """A verb, and the score with what it is out of."""
-    row, score = next(iter(scores.runs(agent, suite).values())), _score(scores, suite, agent)
+    row, score = next(iter(scores.runs(agent, suite).values())), score_of(scores, suite, agent)
     if scores.suites[suite].by_steps:
         return "earned", f"{score} in {row['steps']:,} steps"
     return "passed", f"{score} of {row['episodes']:,} episode{'s' * (row['episodes'] > 1)}"
@@ -86,19 +78,13 @@ def _best(scores: Scores, suite: str) -> Finding:
     else:
         second, place = rest[0], "Next is"
     gap = _gap(scores, suite, best[0], second)
-    text = f"{score}. {place} {second}, with {_score(scores, suite, second)}. {gap}"
+    text = f"{score}. {place} {second}, with {score_of(scores, suite, second)}. {gap}"
     return f"On the suite {suite}, {_listed(best)} {verb} most:", text
 
 
 def _gap(scores: Scores, suite: str, first: str, second: str) -> str:
     """Whether the lead is more than chance: over seeds if there are several, or else over arenas."""
-    _, of, unit = headline(scores, suite)
-    paired = difference(scores.measure(first, of, suite), scores.measure(second, of, suite))
-    rates, arenas = scores.arenas(suite)
-    if len(paired) < 2 and {first, second} <= rates.keys():
-        by, gap = "arena", lead(scores.intervals, rates[first], rates[second], arenas)
-    else:
-        by, gap = "seed", scores.intervals.over_seeds(paired, unit, signed=True)
+    by, gap = paired(scores, suite, scores.arenas(suite)[0], first, second)
     if not isinstance(gap, Number) or not gap.interval:
         return f"Only {by}s that differ could tell that gap from chance."
     return f"Paired by {by}, the gap is {in_points(gap)}{', which could be chance' * (gap.side_of(0) < 1)}."

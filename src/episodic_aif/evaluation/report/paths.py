@@ -12,12 +12,21 @@ from PIL import Image
 from episodic_aif.arena.competition import competition_task
 from episodic_aif.arena.embedded import PlacedObject
 from episodic_aif.arena.plan import WIDTH, draw_plan
+from episodic_aif.arena.plan_sheet import symbol
 from episodic_aif.evaluation.episodes import OBJECT, Episodes
 
 PLAN_PIXELS = 300
 MOST_TRIALS = 10  # drawn on one plan
 MOST_POINTS = 300  # of one path
 MOST_UNMARKED = 6  # plans for a suite that is played by steps, whose episodes are all of a kind
+FEWEST_PASSED = 3  # plans that failures leave room for
+_MEANINGS = {
+    "GoodGoal": "food that ends the episode",
+    "GoodGoalMulti": "food that need not end it",
+    "BadGoal": "costs reward, and ends the episode",
+    "DeathZone": "fails the episode",
+    "HotZone": "costs reward while in it",
+}
 
 Item = TypeVar("Item")
 
@@ -38,14 +47,12 @@ class Gallery(NamedTuple):
     title: str
     note: str
     shelves: dict[str, list[Card]]  # by heading
-
-    @property
-    def outcomes(self) -> set[str]:
-        return {path.outcome for cards in self.shelves.values() for card in cards for path in card.paths}
+    key: dict[str, bytes]  # a PNG of each kind of thing on the plans, by what it is
+    undrawn: list[str]  # the failures that found no room
 
 
 def gallery(title: str, episodes: Episodes, most: int) -> Gallery:
-    """At most `most` plans, spread evenly through the suite. Half are of failures, if there are that many."""
+    """At most `most` plans, spread evenly through the suite. Failures come before passes."""
     table, plans, withheld = episodes.table, dict[tuple[str, int], list[int]](), set[str]()
     several = table["arena"][0] != table["arena"][-1] or episodes.suite.tasks == "set-aside"
     for row, arena in enumerate(table["arena"].tolist()):
@@ -53,12 +60,15 @@ def gallery(title: str, episodes: Episodes, most: int) -> Gallery:
             withheld.add(arena)
         else:  # trials share a plan if their objects began in the same places
             plans.setdefault((arena, hash(_scenery(episodes, row))), []).append(row)
+    undrawn = []
     if "passed" in table:
         failed = [rows for rows in plans.values() if not table["passed"][rows].all()]
         passed = [rows for rows in plans.values() if table["passed"][rows].all()]
-        failed = _spread(failed, max(most // 2, most - len(passed)))
+        drawn = _spread(failed, most - min(len(passed), FEWEST_PASSED, most // 2))
+        left_out = (rows for rows in failed if rows not in drawn)
+        undrawn = [f"{table['arena'][rows[0]]}: {_caption(episodes, rows)}" for rows in left_out]
         heading = "Failed, in some trial at least" if table["trial"].any() else "Failed"
-        shelves = {heading: failed, "Passed": _spread(passed, most - len(failed))}
+        shelves = {heading: drawn, "Passed": _spread(passed, most - len(drawn))}
     else:
         shelves = {"Episodes": _spread(list(plans.values()), min(most, MOST_UNMARKED))}
     shown = sum(map(len, shelves.values()))
@@ -66,7 +76,10 @@ def gallery(title: str, episodes: Episodes, most: int) -> Gallery:
     note += "Of merged arenas, the first visit is drawn. " * bool(len(episodes.visits))
     note += f"The {len(withheld):,} arenas that are set aside for testing are not drawn." * bool(withheld)
     cards = {name: [_card(episodes, rows) for rows in shelf] for name, shelf in shelves.items() if shelf}
-    return Gallery(title, note, cards)
+    seen = [_things(_scenery(episodes, rows[0])) for shelf in shelves.values() for rows in shelf]
+    kinds = {thing.name: thing for things in seen for thing in things}
+    key = {f"{k}: {_MEANINGS.get(k, '')}".strip(": "): _png(symbol(kinds[k], 48)) for k in sorted(kinds)}
+    return Gallery(title, note, cards, key, undrawn)
 
 
 def _spread(items: Sequence[Item], most: int) -> list[Item]:
@@ -81,16 +94,20 @@ def _scenery(episodes: Episodes, row: int) -> bytes:
     return objects.tobytes()
 
 
-@lru_cache(64)
-def _plan(scenery: bytes) -> bytes:
-    things = [
+def _things(scenery: bytes) -> list[PlacedObject]:
+    return [
         PlacedObject(name.decode(), tuple(centre.tolist()), tuple(size.tolist()), yaw, tuple(colour.tolist()))
         for _, name, centre, size, yaw, colour in np.frombuffer(scenery, OBJECT).tolist()
     ]
-    packed = io.BytesIO()
-    Image.fromarray(draw_plan(things, PLAN_PIXELS)).quantize(64, Image.Quantize.MAXCOVERAGE).save(
-        packed, "png"
-    )
+
+
+@lru_cache(64)
+def _plan(scenery: bytes) -> bytes:
+    return _png(Image.fromarray(draw_plan(_things(scenery), PLAN_PIXELS)))
+
+
+def _png(picture: Image.Image) -> bytes:
+    picture.quantize(64, Image.Quantize.MAXCOVERAGE).save(packed := io.BytesIO(), "png")
     return packed.getvalue()
 
 
@@ -108,9 +125,16 @@ def _card(episodes: Episodes, rows: list[int]) -> Card:
             for x, _, z in _spread(episodes.first_path(row).tolist(), MOST_POINTS)
         ]
         paths.append(Path(outcome, points))
+    plan = _plan(_scenery(episodes, rows[0]))
+    return Card(str(table["arena"][rows[0]]), _caption(episodes, rows), plan, paths)
+
+
+def _caption(episodes: Episodes, rows: list[int]) -> str:
+    table, row = episodes.table, rows[0]
     if len(rows) > 1:
         caption = f"{table['passed'][rows].sum()} of {len(rows)} trials passed"
     else:
-        caption = f"reward {table['reward'][rows[0]]:z.2f} in {table['steps'][rows[0]]:,} steps"
-        caption = f"trial {table['trial'][rows[0]]}: " * bool(table["trial"][-1]) + caption
-    return Card(str(table["arena"][rows[0]]), caption, _plan(_scenery(episodes, rows[0])), paths)
+        caption = f"reward {table['reward'][row]:z.2f} in {table['steps'][row]:,} steps"
+        caption = f"trial {table['trial'][row]}: " * bool(table["trial"][-1]) + caption
+    marked = {"passed", "pass_mark"} <= table.keys() and not len(episodes.visits)  # visits have several
+    return f"{caption}; pass\N{NBSP}mark\N{NBSP}{table['pass_mark'][row]:z.3g}" if marked else caption

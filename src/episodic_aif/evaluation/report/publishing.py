@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,8 @@ def publish(report: Path, results: Path, *, overwrite: bool = False) -> tuple[li
             if not overwrite:
                 owners = {agent: _sharers(agent, old, scores, experiment) for agent in fresh}
             kept = {name: each for name, each in kept.items() if set(fresh).isdisjoint(each.agents)}
-            supplements = _set_apart(old, kept, scores.entries[fresh[0]].origin.arena) | supplements
-            scores = _merged(old, scores, results)
+            _set_apart(old, kept, scores.entries[fresh[0]].origin.arena)
+            scores, supplements = _merged(old, scores, results), kept | supplements
         elif (results / "scores.csv").exists():
             _refuse_to_lose_rows(results, fresh)
         for agent in fresh:
@@ -67,9 +68,8 @@ def redraw(results: Path, *, for_papers: bool = True, published: Path | None = N
     with folder.opened():
         scores, supplements = _read_back(folder)
         newest = max(entry.origin.arena for entry in scores.entries.values())
-        supplements = _set_apart(scores, supplements, newest) | (
-            comparisons(scores, published) if published else {}
-        )
+        _set_apart(scores, supplements, newest)
+        supplements |= comparisons(scores, published) if published else {}
         _write(folder, scores, supplements, _kept_curves(folder, []), for_papers=for_papers)
 
 
@@ -98,32 +98,23 @@ def _sharers(agent: str, old: Scores, new: Scores, experiment: str) -> list[str]
     return was.experiments
 
 
-def _set_apart(scores: Scores, supplements: Supplements, arena: str) -> Supplements:
+def _set_apart(scores: Scores, supplements: Supplements, arena: str) -> None:
     """Rows from another release's arena move to suites of their own, so that nothing ranks them together."""
     moved: dict[tuple[str, str], str] = {}
-    for row in scores.rows:
+    for place, row in enumerate(scores.rows):
         agent, suite, own = row["agent"], row["suite"], scores.entries[row["agent"]].origin.arena
         if own != arena and row["green"] is not None and not suite.endswith(_APART.format(own)):
             moved[agent, suite] = name = suite + _APART.format(own)
-            scores.suites[name] = scores.suites[suite]
+            scores.rows[place], scores.suites[name] = {**row, "suite": name}, scores.suites[suite]
             if repeats := scores.repeats.get(suite, {}).pop(agent, None):
                 scores.repeats.setdefault(name, {})[agent] = repeats
-    scores.rows = [
-        {**row, "suite": moved.get((row["agent"], row["suite"]), row["suite"])} for row in scores.rows
-    ]
     for table in (scores.episodes, scores.visits):
         table[:] = [[agent, moved.get((agent, suite), suite), *rest] for agent, suite, *rest in table]
     scores.suites = {name: suite for name, suite in scores.suites.items() if scores.agents(name)}
     scores.digests = {name: digest for name, digest in scores.digests.items() if name in scores.suites}
-
-    def apart(name: str, part: Supplement) -> tuple[str, Supplement]:
-        titles = {
-            f"Suite {suite}": f"Suite {new}" for (agent, suite), new in moved.items() if agent in part.agents
-        }
-        sections = {titles.get(title, title): items for title, items in part.sections.items()}
-        return name, replace(part, sections=sections)
-
-    return dict(apart(*each) for each in supplements.items())
+    for part, ((agent, suite), name) in product(supplements.values(), moved.items()):
+        if agent in part.agents and f"Suite {suite}" in part.sections:
+            part.sections[f"Suite {name}"] = part.sections.pop(f"Suite {suite}")
 
 
 def _without_paths(scores: Scores) -> None:
@@ -136,12 +127,10 @@ def _without_paths(scores: Scores) -> None:
             return [cut(each) for each in value]
         return _FOLDERS.sub("…/", value) if isinstance(value, str) else value
 
-    scores.entries = {
-        name: each.model_validate(cut(each.model_dump())) for name, each in scores.entries.items()
-    }
-    scores.suites = {
-        name: each.model_validate(cut(each.model_dump())) for name, each in scores.suites.items()
-    }
+    for name, entry in scores.entries.items():
+        scores.entries[name] = entry.model_validate(cut(entry.model_dump()))
+    for name, suite in scores.suites.items():
+        scores.suites[name] = suite.model_validate(cut(suite.model_dump()))
 
 
 def _read_back(folder: SharedFolder) -> tuple[Scores, Supplements]:

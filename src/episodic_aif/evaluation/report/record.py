@@ -64,16 +64,8 @@ def load(folder: Path) -> tuple[Scores, dict[str, Supplement]]:
         record.digests or {},
         _rows(visits, VISIT_COLUMNS) if record.visits else [],
     )
-    if record.digests is None:
-        _migrate(scores)
-    if "resamples" in stored["report"]:  # before release 0.3
-        for agent, entry in scores.entries.items():
-            origin = entry.origin.model_copy(
-                update={"arena": "0.1" if entry.counts_finished_arenas else "0.2"}
-            )
-            scores.entries[agent] = entry.model_copy(update={"origin": origin})
-        for name, each in record.supplements.items():
-            record.supplements[name] = replace(each, caveat=f"{_BOOTSTRAPPED} {each.caveat}")
+    if "resamples" in stored["report"]:  # as it was before release 0.3
+        _migrate(scores, record.supplements, first_release=record.digests is None)
     for picture in pictures(record.supplements):
         for file in (folder / "figures").glob(f"{picture.name}.*"):
             picture.files[file.suffix[1:]] = file.read_bytes()
@@ -94,12 +86,15 @@ def pictures(supplements: Mapping[str, Supplement]) -> list[Picture]:
     return [item for item in items if isinstance(item, Picture)]
 
 
-def _migrate(scores: Scores) -> None:
-    """Release 0.1 kept four decimals of a pass rate, which still tell how many episodes passed."""
-    for place, row in enumerate(scores.rows):
-        if row.get("pass_rate") and row.get("episodes"):
+def _migrate(scores: Scores, supplements: dict[str, Supplement], *, first_release: bool) -> None:
+    for place, row in enumerate(scores.rows):  # 0.1 kept four decimals, which still tell how many passed
+        if first_release and row.get("pass_rate") and row.get("episodes"):
             exact = round(row["pass_rate"] * row["episodes"]) / row["episodes"]
             if round(exact, 4) == row["pass_rate"]:
                 scores.rows[place] = {**row, "pass_rate": round(exact, DECIMALS)}
     for agent, entry in scores.entries.items():
-        scores.entries[agent] = entry.model_copy(update={"counts_finished_arenas": True})
+        oldest = first_release or entry.counts_finished_arenas
+        origin = entry.origin.model_copy(update={"arena": "0.1" if oldest else "0.2"})
+        scores.entries[agent] = entry.model_copy(update={"origin": origin, "counts_finished_arenas": oldest})
+    for name, each in supplements.items():
+        supplements[name] = replace(each, caveat=f"{_BOOTSTRAPPED} {each.caveat}")

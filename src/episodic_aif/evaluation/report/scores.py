@@ -139,6 +139,10 @@ class Scores:
         """False for a Gymnasium environment."""
         return any(row.get("green") is not None for row in self.rows if row["suite"] == suite)
 
+    def of_memory(self, suite: str) -> bool:
+        """Passing its tasks needs no memory, so its pass rates are no finding."""
+        return str(self.suites[suite].arenas).partition(":")[0] == "memory"
+
     def control(self, agent: str, among: Sequence[str]) -> str | None:
         """Whom it is compared with: as `report.controls` says, else the one it is like, else the first."""
         like, arena = self.entries[agent].like, self.entries[agent].origin.arena

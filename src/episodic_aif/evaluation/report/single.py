@@ -50,7 +50,8 @@ def refuse_clashes(shared: SharedFolder, suite: str) -> None:
 
 def replace_files(shared: SharedFolder, runs: Sequence[Run]) -> None:
     """The folder must be open."""
-    entry = Entry(origin=origin_of(Path.cwd()))
+    player = {} if len(runs[0].episodes.objects) else {"arena.player": "Unity"}  # which gives no plans
+    entry = Entry(origin=origin_of(Path.cwd()), settings=player)
     scores, galleries = Scores(entries={run.agent: entry for run in runs}), []
     for agent, seed, episodes in runs:
         suite = str(episodes.suite.arenas)

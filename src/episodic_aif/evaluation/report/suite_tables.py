@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 
 from episodic_aif.arena.interface import COLOURS
+from episodic_aif.evaluation.report.arena_tables import SPLIT, lead, wholes
 from episodic_aif.evaluation.report.content import BySeed, Cell, Table, Unit, difference, middle, ratio
 from episodic_aif.evaluation.report.scores import (
+    Rates,
     Row,
     Scores,
     file_name,
@@ -15,7 +18,6 @@ from episodic_aif.evaluation.report.scores import (
     share_of_meals,
 )
 
-CONTROL = "The agent that it is compared with."
 _REWARD = "Summed over all the steps. Food adds to it, and red spheres and passing time take from it."
 _PASSED = "The share of episodes whose reward reached the arena's pass mark."
 
@@ -28,32 +30,27 @@ def headline(scores: Scores, suite: str) -> tuple[str, Callable[[Row], float | N
 
 
 def _reward_unit(scores: Scores, suite: str) -> Unit:
-    return (
-        "count"
-        if max(abs(row["reward"]) for row in scores.rows if row["suite"] == suite) >= 100
-        else "number"
-    )
+    largest = max(abs(row["reward"]) for row in scores.rows if row["suite"] == suite)
+    return "count" if largest >= 100 else "number"
+
+
+def score_of(scores: Scores, suite: str, agent: str) -> Cell:
+    _, of, unit = headline(scores, suite)
+    return scores.intervals.over_seeds(scores.measure(agent, of, suite), unit)
 
 
 def overview(scores: Scores) -> Table:
-    measures = {suite: headline(scores, suite) for suite in scores.suites}
+    names = {suite: headline(scores, suite)[0] for suite in scores.suites}
     rows = [
-        [
-            agent,
-            middle(scores.train_steps(agent), "count"),
-            *(
-                scores.intervals.over_seeds(scores.measure(agent, of, suite), unit)
-                for suite, (_, of, unit) in measures.items()
-            ),
-        ]
+        [agent, middle(scores.train_steps(agent), "count"), *(score_of(scores, s, agent) for s in names)]
         for agent in scores.entries
     ]
-    header = ["Agent", "Training steps", *(f"{suite}: {name}" for suite, (name, _, _) in measures.items())]
+    header = ["Agent", "Training steps", *(f"{suite}: {name}" for suite, name in names.items())]
     meanings = {"Training steps": "The arena steps that any part of the agent learned from."}
-    for name, meaning in {"reward": _REWARD, "passed": _PASSED}.items():
-        if any(name == used for used, _, _ in measures.values()):
-            meanings[name] = meaning
+    meanings |= {name: {"reward": _REWARD, "passed": _PASSED}[name] for name in names.values()}
     note = "A blank is a suite that the agent did not play." * any("" in row for row in rows)
+    if any(map(scores.of_memory, names)):
+        note += " Passing a memory test only means finding the food, which needs no memory."
     return Table("scores", "By suite", note, header, rows, meanings)
 
 
@@ -79,9 +76,9 @@ def totals(scores: Scores, suite: str) -> Table:
             over_seeds(each(pass_rate), "share"),
             over_seeds(each(reward), _reward_unit(scores, suite)),
             over_seeds(ratio(each(judged_by), each(judged_by, unshifted)), "share") if unshifted else "",
-            *(middle(each(partial(_cell, name)), "count") for name in COLOURS),
+            *(middle(each(methodcaller("get", name)), "count") for name in COLOURS),
             over_seeds(each(partial(share_of_meals, colours=preferred)), "share") if preferred else "",
-            *(middle(each(partial(_cell, name)), "count") for name in ("episodes", "steps")),
+            *(middle(each(methodcaller("get", name)), "count") for name in ("episodes", "steps")),
             middle(imagined, "number") if any(imagined.values()) else "",
             other_rules.get(agent, ""),
         ]
@@ -100,10 +97,8 @@ def totals(scores: Scores, suite: str) -> Table:
         "Learned under other rules": "The rules that it learned under, where the suite's differ.",
     }
     rows = [row(agent) for agent in scores.agents(suite)]
-    name = f"totals_{file_name(suite, scores.suites)}"
-    return Table(
-        name, "Totals", _repeats(scores, suite), ["Agent", *meanings], rows, meanings
-    ).without_blanks()
+    name, note = f"totals_{file_name(suite, scores.suites)}", _repeats(scores, suite)
+    return Table(name, "Totals", note, ["Agent", *meanings], rows, meanings).without_blanks()
 
 
 def _repeats(scores: Scores, suite: str) -> str:
@@ -115,26 +110,32 @@ def _repeats(scores: Scores, suite: str) -> str:
     )
 
 
-def _cell(column: str, row: Row) -> float | None:
-    return row.get(column)
+def paired(scores: Scores, suite: str, rates: dict[str, Rates], first: str, second: str) -> tuple[str, Cell]:
+    """The first agent's lead, and what its interval is over: seeds if there are several, or else arenas."""
+    _, of, unit = headline(scores, suite)
+    leads = difference(scores.measure(first, of, suite), scores.measure(second, of, suite))
+    if len(leads) < 2 and {first, second} <= rates.keys():
+        return "arena", lead(scores.intervals, rates[first], rates[second], rates[first])
+    return "seed", scores.intervals.over_seeds(leads, unit, signed=True)
 
 
 def differences(scores: Scores, suite: str) -> Table | None:
-    name, of, unit = headline(scores, suite)
-    agents, rows = scores.agents(suite), list[list[Cell]]()
+    (name, of, unit), (rates, categories) = headline(scores, suite), scores.arenas(suite)
+    sides = {side: arenas for side, arenas in wholes(categories).items() if side in SPLIT}
+    agents, rows, intervals = scores.agents(suite), list[list[Cell]](), scores.intervals
     for agent in agents:
         if control := scores.control(agent, agents):
             own, theirs = (scores.measure(each, of, suite) for each in (agent, control))
-            times = ratio(own, theirs) if min(theirs.values()) > 0 else {}
-            lead = scores.intervals.over_seeds(difference(own, theirs), unit, signed=True)
-            rows.append([agent, control, lead, scores.intervals.over_seeds(times, "number")])
-    note = "Each is worked out within a seed, in which both agents meet the same arenas."
+            times = intervals.over_seeds(ratio(own, theirs) if min(theirs.values()) > 0 else {}, "number")
+            leads = [lead(intervals, rates.get(agent, {}), rates.get(control, {}), a) for a in sides.values()]
+            rows.append([agent, control, paired(scores, suite, rates, agent, control)[1], *leads, times])
     points = ", in percentage points" * (unit == "share")
     meanings = {
-        "Control": CONTROL,
+        "Control": "The agent that it is compared with, in the same arenas and with the same seeds.",
         f"{name.capitalize()}, less the control's": f"The agent's score minus its control's{points}.",
+        **{f"In the {side}": "The same, in those tasks alone." for side in sides},
         "Times the control's": "The agent's score divided by its control's, where that is above zero.",
     }
     file = f"differences_{file_name(suite, scores.suites)}"
-    table = Table(file, "Differences, paired by seed", note, ["Agent", *meanings], rows, meanings)
+    table = Table(file, "Differences", "", ["Agent", *meanings], rows, meanings)
     return table.without_blanks() if rows else None

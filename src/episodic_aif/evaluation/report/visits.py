@@ -99,4 +99,4 @@ def _table(name: str, curves: Curves) -> Table:
         "A visit that is failed counts with the steps that it took, and ends its episode. So where fewer "
         "episodes reach the later visits, those that do are the ones that went well."
     )
-    return Table(name, "Read from those curves", note, ["Category", "Agent", *meanings], rows, meanings)
+    return Table(name, "Those steps as a table", note, ["Category", "Agent", *meanings], rows, meanings, True)

@@ -30,7 +30,8 @@ _TERMS = {
     "episodic memory": "A moment that the agent kept, as a rule because it was surprising.",
     "TEM": "Temporal episodic memory: a model that predicts the next episodic memory in place of the next "
     "step, so that one imagined step can span a long time.",
-    "free energy": "A bound on how surprising what was seen is to a model. Learning lowers it.",
+    "free energy": "A bound on how surprising what was seen is to a model. On fixed, held-out data "
+    "it shows what was learned. On training data it can rise, since a better agent meets harder things.",
     "G": "Expected free energy, the cost that a plan is chosen by. It is low for a plan that is expected to "
     "bring preferred outcomes (its extrinsic term), or information about the world's state or the model's "
     "parameters.",

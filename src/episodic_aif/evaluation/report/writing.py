@@ -4,9 +4,10 @@ import base64
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,19 +15,25 @@ from episodic_aif import storage
 from episodic_aif.evaluation.colours import agent_colours
 from episodic_aif.evaluation.report import record, suite_tables, wording
 from episodic_aif.evaluation.report.arena_tables import arena_tables
-from episodic_aif.evaluation.report.content import Cell, Sections, Supplement, Table, interval_of, present
+from episodic_aif.evaluation.report.content import (
+    Cell,
+    Picture,
+    Sections,
+    Supplement,
+    Table,
+    interval_of,
+    present,
+)
 from episodic_aif.evaluation.report.findings import findings
 from episodic_aif.evaluation.report.formats import table_csv, table_latex
 from episodic_aif.evaluation.report.learning import learning_section
-from episodic_aif.evaluation.report.memory import between_agents, memory_table
+from episodic_aif.evaluation.report.memory import memory_summary, memory_tables
+from episodic_aif.evaluation.report.paths import Gallery
 from episodic_aif.evaluation.report.published import comparisons
 from episodic_aif.evaluation.report.scores import Scores
 from episodic_aif.evaluation.report.style import report_style
 from episodic_aif.evaluation.report.suite_figure import suite_figure
 from episodic_aif.evaluation.report.visits import visit_section
-
-if TYPE_CHECKING:
-    from episodic_aif.evaluation.report.paths import Gallery
 
 MOST_ROWS = 200  # of a table on the page; its CSV and LaTeX files have them all
 MOST_COLUMNS = 9  # that fit a laptop; a wider table is shown in parts
@@ -35,7 +42,7 @@ Files = dict[str, str | bytes]  # by path below the report's folder
 
 
 def write_run(
-    folder: Path, scores: Scores, supplements: Mapping[str, Supplement], galleries: Sequence["Gallery"]
+    folder: Path, scores: Scores, supplements: Mapping[str, Supplement], galleries: Sequence[Gallery]
 ) -> None:
     """The report of a fresh run. Its pages hold their figures, so each can be sent by itself."""
     supplements = {**supplements, **comparisons(scores)}
@@ -52,20 +59,20 @@ def write_run(
 def write_files(folder: Path, files: Files) -> None:
     for name, content in files.items():
         with storage.replacing(folder / name) as temporary:
-            temporary.write_bytes(
-                content.encode(errors="backslashreplace") if isinstance(content, str) else content
-            )
+            data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+            temporary.write_bytes(data)
 
 
 def report_files(
     scores: Scores,
     supplements: Mapping[str, Supplement],
     *,
-    galleries: Sequence["Gallery"] = (),
+    galleries: Sequence[Gallery] = (),
     paths_link: bool = False,
 ) -> Files:
     """All that is computed from the three tables, for a fresh run and a published one alike."""
-    sections, files = _sections(scores, supplements), Files()
+    verdicts, remembered = memory_summary(scores)
+    sections, files = present({"Memory": [verdicts]}) | _sections(scores, supplements), Files()
     for item in (item for items in sections.values() for item in items):
         if isinstance(item, Table):
             files[f"tables/{item.name}.csv"] = table_csv(item)
@@ -77,7 +84,7 @@ def report_files(
         "intervals": scores.intervals,
         "sections": sections,
         "judged": [each for each in supplements.values() if each.claims],
-        "findings": findings(scores, supplements),
+        "findings": remembered + findings(scores, supplements),
         "entries": scores.entries,
         "about": {agent: wording.about_agent(scores, agent) for agent in scores.entries},
         "colours": agent_colours(scores.entries),
@@ -102,24 +109,22 @@ def report_files(
 
 def _sections(scores: Scores, supplements: Mapping[str, Supplement]) -> Sections:
     with report_style():
-        by_suite = {
-            f"Suite {suite}": [
-                memory_table(scores, suite),
-                between_agents(scores, suite),
-                suite_figure(scores, suite),
-                suite_tables.totals(scores, suite),
-                suite_tables.differences(scores, suite),
-                *arena_tables(scores, suite),
-                *visit_section(scores, suite),
-            ]
-            for suite in scores.suites
-        }
+        by_suite = {f"Suite {suite}": _suite_section(scores, suite) for suite in scores.suites}
         overview = suite_tables.overview(scores) if len(scores.rows) > 1 else None
         sections = present({"Scores": [overview], **by_suite, "Learning": learning_section(scores)})
     for supplement in supplements.values():
         for title, items in supplement.sections.items():
-            sections[title] = [*sections.get(title, ()), *items]
+            sections[title] = [*items, *sections.get(title, ())]
     return sections | {"Origin": [_origins(scores)]}
+
+
+def _suite_section(scores: Scores, suite: str) -> list[Table | Picture | None]:
+    tables = [suite_tables.totals(scores, suite), suite_tables.differences(scores, suite)]
+    tables += arena_tables(scores, suite)
+    if scores.of_memory(suite):
+        details = [replace(table, folded=True) for table in tables if table]
+        return [*memory_tables(scores, suite), *visit_section(scores, suite), *details]
+    return [suite_figure(scores, suite), *tables, *visit_section(scores, suite)]
 
 
 def _origins(scores: Scores) -> Table:
@@ -145,9 +150,8 @@ def metrics_of(scores: Scores, supplements: Mapping[str, Supplement]) -> dict[st
     metrics: dict[str, Any] = {}
     for suite, settings in scores.suites.items():
         of = suite_tables.headline(scores, suite)[1]
-        key = f"{suite}_{'reward' if settings.by_steps else 'pass_rate'}".replace(
-            "random_reward", "reward", suite == "random"
-        )
+        key = f"{suite}_{'reward' if settings.by_steps else 'pass_rate'}"
+        key = "reward" if key == "random_reward" else key
         values = {agent: scores.measure(agent, of, suite) for agent in scores.agents(suite)}
         metrics[key] = {agent: interval_of(scores.intervals.estimate(own)) for agent, own in values.items()}
     return metrics | {key: group for each in supplements.values() for key, group in each.metrics.items()}
