@@ -32,3 +32,11 @@ def as_text(arenas: str | os.PathLike[str]) -> str:
     """Text that `resolve` takes for the same thing."""
     text = os.fspath(arenas)
     return f"./{text}" if not isinstance(arenas, str) and is_built_in(text) else text
+
+
+def one_spelling(arenas: str) -> str:
+    """The same text for `rooms`, `rooms/`, `./rooms` and that folder's whole path."""
+    if is_built_in(arenas):
+        return arenas
+    path = Path(os.path.abspath(Path(arenas).expanduser()))  # noqa: PTH100  (resolve would follow links)
+    return as_text(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)

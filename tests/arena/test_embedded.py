@@ -75,7 +75,19 @@ def test_the_step_of_a_single_arena_gives_the_same_episodes():
     for action in ACTIONS[:, 0]:
         step, one = batch.step(action[None]), single.step_one(action)
         pairs.append(
-            ([field[0] for field in (step.final[0], step.final.rays, *step.final[1:4], *step[2:])], one)
+            (
+                [
+                    field[0]
+                    for field in (
+                        step.final[0],
+                        step.final.rays,
+                        *step.final[1:4],
+                        *step[2:],
+                        step.final.heading,
+                    )
+                ],
+                one,
+            )
         )
         if one.terminated or one.truncated:
             assert same(step.observation, single.reset())

@@ -107,11 +107,11 @@ def test_episode_statistics_count_every_step_of_every_episode():
 def test_copies_start_at_different_arenas_and_each_plays_them_all(item, shuffled, copies):
     config = ArenaConfig(tuple(Arena((item("Agent", x, 0, 5),)) for x in (1, 2, 3, 4)), shuffled)
     envs = gymnasium.make_vec(NAME, copies, arena=config, max_steps=1)
-    rounds = [envs.reset(seed=0)[1]["arena"]]
+    rounds = [envs.reset(seed=0)[1]["arena_id"]]
     assert len(set(rounds[0])) == min(copies, 4)
     for _ in range(3):
         envs.step(np.zeros(copies, int))
-        rounds.append(envs.reset()[1]["arena"])  # each has just begun an episode by itself
+        rounds.append(envs.reset()[1]["arena_id"])  # each has just begun an episode by itself
     assert [len(set(own)) for own in zip(*rounds, strict=True)] == [4] * copies
 
 
@@ -194,16 +194,20 @@ def test_the_vector_env_restarts_as_gymnasiums_own_does(item, mode, senses, draw
     theirs = SyncVectorEnv(copies, autoreset_mode=mode)
     assert data_equivalence(ours.reset(seed=0)[0], theirs.reset(seed=0)[0], exact=True)
     endings = np.zeros((2, 3), int)
-    for actions in np.random.default_rng(0).choice([3, 3, 3, 0], (40, 3)):
+    for actions in np.random.default_rng(0).choice([3, 3, 4, 0], (40, 3)):
         (*step, info), (*expected, expected_info) = ours.step(actions), theirs.step(actions)
         assert data_equivalence(step, expected, exact=True)
-        for key in ("position", "arena"):
+        for each in (info, *filter(None, [info.get("final_info")])):
+            each["arena"] = np.array(ours.arena_names)[each["arena_id"]]
+        for key in ("position", "heading", "arena"):
             np.testing.assert_array_equal(info[key], expected_info[key])
         if "final_info" in info:
             ended, own, other = info["_final_info"], info["final_info"], expected_info["final_info"]
-            for key in ("arena", "is_success"):
+            for key in ("arena", "heading", "is_success"):
                 np.testing.assert_array_equal(own[key][ended], other[key][ended])
-        assert data_equivalence(info.get("final_obs"), expected_info.get("final_obs"), exact=True)
+            for k in np.flatnonzero(ended):
+                assert data_equivalence(info["final_obs"][k], expected_info["final_obs"][k], exact=True)
+        assert ("final_obs" in info) == ("final_obs" in expected_info)
         endings += step[2:]
     assert endings.sum(1).min() > 0
 
@@ -306,3 +310,39 @@ def test_an_action_outside_the_space_is_refused(action):
 def test_a_player_is_not_ignored(tmp_path):
     with pytest.raises(UserError, match=r"player|animalai"):
         gymnasium.make(NAME, player=tmp_path / "absent").reset()
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_reset_and_step_give_the_same_keys(make):
+    env = make(NAME)
+    start, later = env.reset(seed=0)[1], env.step(env.action_space.sample())[4]
+    assert {key: np.shape(value) for key, value in start.items()} == {
+        key: np.shape(value) for key, value in later.items()
+    }
+
+
+def test_the_vector_env_names_its_mode_and_gives_numbers_alone():
+    envs = gymnasium.make_vec(NAME, 2, max_steps=1)
+    envs.reset(seed=0)
+    info = envs.step([0, 0])[4]
+    arrays = [*info.pop("final_info").values(), *info.values()]
+    assert {array.dtype.kind for array in arrays} <= set("biuf")
+    assert envs.autoreset_mode == AutoresetMode.SAME_STEP
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+def test_the_heading_the_objects_the_depth_and_the_view_from_above(item, drawn):
+    wall = Item("Wall", ((20, 0, 15.5),), (0,), ((20, 5, 1),), ((255, 0, 0),))
+    config = ArenaConfig((Arena((Item("Agent", ((20, 0, 5),), (0,)), wall)),))
+    settings = {"arena": (lambda rng: config) if drawn else config}
+    env, envs = gymnasium.make(NAME, **settings), gymnasium.make_vec(NAME, 2, **settings)
+    assert (env.reset(seed=0)[1]["heading"], *envs.reset(seed=0)[1]["heading"]) == (0, 0, 0)
+    own = env.unwrapped
+    assert [thing.name for thing in own.objects()] == ["Agent", "Wall"]
+    assert (own.depth()[14, 16], own.depth()[0, 0]) == (pytest.approx(10, abs=0.01), np.inf)
+    assert own.top_down(80).shape == (80, 80, 3)
+    assert envs.step([0, 2])[4]["heading"] == pytest.approx([0, 354])
+    assert env.step(2)[4]["heading"] == pytest.approx(354)
+    assert envs.objects()[1] == own.objects()
+    np.testing.assert_array_equal(envs.depth()[1], own.depth())
+    np.testing.assert_array_equal(envs.top_down()[1], own.top_down())

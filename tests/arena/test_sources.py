@@ -62,12 +62,14 @@ def test_a_list_is_played_in_turn_whatever_it_holds(tmp_path):
     assert names(["dark", lambda rng: mine, two], 5) == ["dark", "mine", "two#0", "two#2", "dark"]
     (tmp_path / "one.yml").write_text("arenas: {0: {}}")
     envs = gymnasium.make_vec(NAME, 3, arena=tmp_path, recursive=True)
-    assert envs.reset()[1]["arena"].tolist() == ["deep/two#0", "deep/two#2", "one"]
+    assert envs.reset()[1]["arena_id"].tolist() == [0, 1, 2]
+    assert envs.arena_names == ["deep/two#0", "deep/two#2", "one"]
 
 
 def test_each_suite_in_a_list_keeps_its_cut():
     envs = gymnasium.make_vec(NAME, 2, arena=["dark", "maps"], resolution=4)
-    assert envs.reset(seed=0)[1]["arena"].tolist() == ["dark", "variations-2/b"]
+    envs.reset(seed=0)
+    assert envs.arena_names == ["dark", "variations-2/b"]
     cuts = np.array([envs.step([0, 0])[3] for _ in range(suites.EPISODE_STEPS)]).argmax(0) + 1
     assert cuts.tolist() == [suites.EPISODE_STEPS, suites.MAP_STEPS]
 

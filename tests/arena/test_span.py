@@ -131,7 +131,8 @@ def test_the_gymnasium_ids(test, moving):
     assert (frame.shape, info["arena"]) == ((16, 16, 3), f"{test}/100")
     assert (max(env.step(FORWARD)[4]["position"][2] for _ in range(110)) > 11) == moving
     envs = gymnasium.make_vec(name, 20, delay=range(10, 13), **settings)
-    assert set(envs.reset(seed=0)[1]["arena"]) == {f"{test}/{delay}" for delay in (10, 11, 12)}
+    envs.reset(seed=0)
+    assert set(envs.arena_names) == {f"{test}/{delay}" for delay in (10, 11, 12)}
 
 
 def test_the_suite_is_fixed_and_balanced_and_training_draws_other_tasks():

@@ -52,8 +52,9 @@ def test_the_vec_env_gives_what_make_vec_gives(four, senses):
         for copy in np.flatnonzero(done):
             assert data_equivalence(infos[copy]["terminal_observation"], info["final_obs"][copy], exact=True)
             assert infos[copy]["TimeLimit.truncated"] == truncated[copy]
-            assert infos[copy]["arena"] == info["final_info"]["arena"][copy]
-            assert ours.reset_infos[copy]["arena"] == info["arena"][copy]
+            assert infos[copy]["arena"] == theirs.arena_names[info["final_info"]["arena_id"][copy]]
+            assert infos[copy]["heading"] == info["final_info"]["heading"][copy]
+            assert ours.reset_infos[copy]["arena"] == theirs.arena_names[info["arena_id"][copy]]
             endings.add((infos[copy]["arena"], infos[copy]["is_success"]))
     assert endings == {("four#0", False), ("ramp", False), *((f"four#{k}", True) for k in (1, 2, 3))}
 
@@ -73,6 +74,24 @@ def test_the_vec_env_takes_options_wrappers_and_renders(four):
     assert envs.render().shape == (64, 64, 3)
     with pytest.raises(UserError, match="one kernel"):
         envs.set_attr("render_mode", None, indices=0)
+
+
+def test_the_usual_ways_to_change_a_task_have_an_effect_or_are_refused():
+    envs = arena.AnimalAIVecEnv(2, seed=0, arena="generated:fetch")
+    envs.reset()
+    envs.set_attr("arena", "generated:maze")
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.step(np.zeros(2, int))
+    envs.reset()
+    assert (envs.get_attr("arena")[0], envs.reset_infos[1]["arena"]) == ("generated:maze", "maze")
+    with pytest.raises(UserError, match="max_steps is fixed"):
+        envs.set_attr("max_steps", 5)
+    envs.set_options([{"arena": "generated:detour"}, {"arena": "generated:maze"}])
+    with pytest.raises(UserError, match="one kernel"):
+        envs.reset()
+    envs.set_options([{"arena": "generated:detour"}, {"arena": "generated:detour"}])
+    envs.reset()
+    assert [info["arena"] for info in envs.reset_infos] == ["detour"] * 2
 
 
 @pytest.mark.parametrize("wrapper", ["AnimalAIGymnasiumWrapper", "UnityToGymnasiumWrapper"])

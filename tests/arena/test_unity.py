@@ -60,11 +60,12 @@ def test_the_player_gives_what_the_embedded_arena_gives(tmp_path, quirk, senses,
     embedded = EmbeddedArenas(configs, **options)
     steps = []
     with closing(UnityArenas(configs, player=player, **options)) as unity:
-        np.testing.assert_equal(unity.reset(), embedded.reset())
+        np.testing.assert_equal(unity.reset(), embedded.reset()._replace(heading=None))
         for count in range(60):
             actions = np.array([3, 3 if count < 20 else count % 9])
             active = np.array([True, count % 7 > 0])
             ours, theirs = embedded.step(actions, active), unity.step(actions, active)
+            ours = ours._make([*(seen._replace(heading=None) for seen in ours[:2]), *ours[2:]])
             np.testing.assert_allclose(theirs.reward, ours.reward, atol=1e-6)
             np.testing.assert_equal(theirs._replace(reward=0), ours._replace(reward=0))
             assert [array.dtype for array in (*theirs.final[:4], *theirs[2:])] == [

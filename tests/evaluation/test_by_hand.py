@@ -7,9 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from episodic_aif.arena.tasks import built_in
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation import evaluate
 from episodic_aif.evaluation.scoring import checked_suite
+from episodic_aif.evaluation.suites import SingleEpisodes
 
 pygame = pytest.importorskip("pygame")
 from episodic_aif.evaluation.by_hand import session, window  # noqa: E402
@@ -151,3 +153,28 @@ def test_with_no_display_it_says_so(eaif, tmp_path):
     assert (result.returncode, result.stdout) == (2, "")
     assert "needs a display" in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_is_one_suite_however_it_is_typed(play, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rooms").mkdir()
+    (tmp_path / "rooms/a.yaml").write_text("arenas: {0: {t: 2}}")
+    for name, spelling in (("Ann", "rooms/"), ("Bob", str(tmp_path / "rooms"))):
+        play(spelling, name=name, out=tmp_path / "out")
+    assert {row["suite"] for row in rows_of(tmp_path / "out/scores.csv")} == {"rooms"}
+    (tmp_path / "rooms/a.yaml").write_text("arenas: {0: {t: 3}}")
+    with pytest.raises(UserError, match="was changed"):
+        play("./rooms", name="Cy", out=tmp_path / "out")
+
+
+def test_another_round_of_a_generated_suite_has_new_tasks(play, tmp_path):
+    first, second = (play("span:match,delay=10", trials=1, out=tmp_path)[0] for _ in range(2))
+    assert (*first.table["arena"], *second.table["arena"]) == ("match/10/001", "match/10/002")
+
+
+def test_a_persons_control_is_in_no_room_of_their_tests():
+    entries = SingleEpisodes(checked_suite("memory:water-maze"), 0, 3, frames=False).entries
+    tests, controls = ([entry.config.arenas for entry in part] for part in (entries[:3], entries[3:]))
+    assert tests == [task.config.arenas for task in built_in.for_evaluation("memory:water-maze", 3)[:3]]
+    seen = [arena.items for arenas in tests for arena in arenas]
+    assert not any(arena.items in seen for arenas in controls for arena in arenas)

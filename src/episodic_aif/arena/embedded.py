@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -150,6 +150,7 @@ class EmbeddedArenas:
         orders = self._checked_orders(np.asarray(actions), active)
         stepped, restarted = self._blank_sights(zeroed=active is not None or not draw), self._blank_sights()
         drawn = stepped if draw else stepped._replace(frames=np.empty((len(self), 0), np.uint8))
+        last_headings: dict[int, np.ndarray] = {}  # by share, before it restarted any arena
 
         def advance(share: _Share) -> bool:
             if not kernel.run(STEP, int(ticks), orders, drawn, self._tables, *share):
@@ -158,6 +159,7 @@ class EmbeddedArenas:
                 last = orders._replace(active=orders.outcomes["terminated"] | orders.outcomes["truncated"])
                 kernel.run(LOOK, 0, last, stepped, self._tables, *share)
             _copy(share, stepped, restarted)
+            last_headings[share.first] = self._headings()[share.first : share.stop]
             kernel.run(RESTART_ENDED, 0, orders, restarted, self._tables, *share)
             return True
 
@@ -168,7 +170,12 @@ class EmbeddedArenas:
                 if not copied:
                     _copy(share, stepped, restarted)
             observation = self._observation(restarted)
+            for first, headings in last_headings.items():
+                cast(np.ndarray, final.heading)[first : first + len(headings)] = headings
             self._report_crowding()
+        if active is not None:
+            for each in (observation, final):
+                cast(np.ndarray, each.heading)[~orders.active] = 0
         return Step(observation, final, *[orders.outcomes[field].copy() for field in Step._fields[2:]])
 
     def step_one(self, action: int, ticks: int = TICKS_PER_STEP) -> SingleStep:
@@ -178,7 +185,7 @@ class EmbeddedArenas:
         if not 0 <= action <= 8:
             raise UserError(_BAD_ACTION)
         self._orders.actions[0] = action
-        arguments, verdict, frame, rays, velocity, position, health, eaten = self._single
+        arguments, verdict, frame, rays, velocity, position, health, eaten, yaws = self._single
         kernel.run(STEP, ticks, *arguments)
         reward, terminated, truncated, passed = verdict.item()
         return SingleStep(
@@ -192,6 +199,7 @@ class EmbeddedArenas:
             terminated,
             truncated,
             passed,
+            np.float32(yaws[0]),
         )
 
     @cached_property
@@ -207,6 +215,7 @@ class EmbeddedArenas:
             sights.position[0],
             sights.health,
             outcomes["eaten"][0],
+            self._tables.bodies["yaw"],
         )
 
     def look(self) -> Observation:
@@ -326,7 +335,12 @@ class EmbeddedArenas:
     def _observation(self, sights: Sights) -> Observation:
         frames, velocity, position, health, rays = sights
         frames = frames.reshape(len(frames), *self._frame_shape)
-        return Observation(frames, velocity, position, health, rays if self._rays_size else None)
+        return Observation(
+            frames, velocity, position, health, rays if self._rays_size else None, self._headings()
+        )
+
+    def _headings(self) -> np.ndarray:
+        return self._tables.bodies["yaw"][self._tables.worlds["first_body"]].astype(np.float32)
 
     def _report_crowding(self, only: int | None = None) -> None:
         for world, layout, line, name in inspection.take_crowded_out(self._tables, only):

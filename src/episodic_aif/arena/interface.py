@@ -17,6 +17,7 @@ BASIC_ACTION_NAMES = ("forward", "left", "right")
 BASIC_ACTIONS = np.array([3, 2, 1])  # each as 3 * move + turn
 ACTION_SETS = {"basic": BASIC_ACTIONS, "full": np.arange(9)}
 DEGREES_PER_STEP = 6.0
+UNKNOWN = np.float32(np.nan)
 
 RAY_TAGS = (
     *("arena", "Immovable", "Movable", "goodGoal", "goodGoalMulti", "badGoal"),
@@ -55,6 +56,7 @@ class Observation(NamedTuple):
     position: np.ndarray  # float32 [N, 3]: world x, y, z; never shown to an agent
     health: np.ndarray  # float32 [N]
     rays: np.ndarray | None = None  # float32 [N, R * RAY_WIDTH], if they were asked for
+    heading: np.ndarray | None = None  # float32 [N]: degrees clockwise from +z. The Unity player gives none
 
 
 class Step(NamedTuple):
@@ -86,6 +88,7 @@ class SingleStep(NamedTuple):
     terminated: bool
     truncated: bool
     passed: bool
+    heading: np.float32 = UNKNOWN
 
 
 class Arenas(Protocol):

@@ -51,7 +51,8 @@ class ReplaceableArenas(EmbeddedArenas):
         share = self._shares[0]._replace(first=index, stop=index + 1)
         kernel.run(kernel.RESTART, 0, self._orders, sights, self._tables, *share)
         self._report_crowding(index)
-        return self._observation(kernel.Sights._make(sense[index : index + 1] for sense in sights))
+        senses = self._observation(sights)
+        return Observation._make(None if sense is None else sense[index : index + 1] for sense in senses)
 
     def _report_crowding(self, only: int | None = None) -> None:
         if only is not None:  # the kernel's own restarts are never played

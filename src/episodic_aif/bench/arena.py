@@ -24,6 +24,7 @@ from episodic_aif.arena.files import arena_files, load_arena_file
 from episodic_aif.arena.interface import Rays
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.suites import EPISODE_STEPS, random_arena
+from episodic_aif.arena.tasks.built_in import for_training
 from episodic_aif.errors import UserError
 
 Clock = Callable[[], float]
@@ -46,6 +47,7 @@ def bench_arena(suite: Path | None) -> list[dict[str, Any]]:
         _row("the same with 15 rays alone", rays, frames, peer_name="with frames"),
         _row("random suite, one Gymnasium env", _gymnasium_speed("episodic_aif.arena:AnimalAI-v0"), peer),
     ]
+    rows.append(_row("generated tasks, each new", *generated_speeds(), peer_name="made beforehand"))
     if importlib.util.find_spec("stable_baselines3"):
         rows.append(_row("Stable-Baselines3 VecEnv", *_vector_speeds(), peer_name="make_vec"))
     if files:
@@ -129,16 +131,30 @@ def _gymnasium_speed(name: str, **settings: Any) -> float:
         return _median_rate(step, np.array(actions))
 
 
-def _vector_speeds() -> tuple[float, float]:
-    """The two take turns, so that other work disturbs them alike."""
-    from episodic_aif.arena import AnimalAIVecEnv
-
-    both = AnimalAIVecEnv(BATCH, seed=0), gymnasium.make_vec("episodic_aif.arena:AnimalAI-v0", BATCH)
-    both[0].reset()
-    both[1].reset(seed=0)
-    rounds = np.random.default_rng(0).integers(9, size=(ROUNDS, 1, EPISODE_STEPS // ROUNDS, BATCH))
+def _in_turns(*both: Any, steps: int) -> tuple[float, float]:
+    """The speeds of two vector environments. They take turns, so that other work disturbs them alike."""
+    rounds = np.random.default_rng(0).integers(9, size=(ROUNDS, 1, steps, BATCH))
     ours, theirs = np.median([[_median_rate(envs.step, actions) for envs in both] for actions in rounds], 0)
     return ours, theirs
+
+
+def _started(arena: Any = None) -> gymnasium.vector.VectorEnv:
+    envs = gymnasium.make_vec("episodic_aif.arena:AnimalAI-v0", BATCH, arena=arena)
+    envs.reset(seed=0)
+    return envs
+
+
+def _vector_speeds() -> tuple[float, float]:
+    from episodic_aif.arena import AnimalAIVecEnv
+
+    ours = AnimalAIVecEnv(BATCH, seed=0)
+    ours.reset()
+    return _in_turns(ours, _started(), steps=EPISODE_STEPS // ROUNDS)
+
+
+def generated_speeds() -> tuple[float, float]:
+    """A new task in each episode, against such tasks made beforehand. A round is about an episode long."""
+    return _in_turns(_started("generated"), _started(for_training("generated", 0)), steps=EPISODE_STEPS)
 
 
 def _peer_speed() -> float:

@@ -127,8 +127,9 @@ def evaluate(
         print(f"eaif: {repeats}", file=sys.stderr)
     result, categories = episodes.totals(), episodes.pass_rates()
     memory = _memory_results(episodes) if suite.startswith("memory") and episodes.suite.generated else []
+    spans = _spans(categories) if episodes.suite.of_span else {}
     if as_json:
-        more = {"categories": categories, "memory": [each.as_json() for each in memory]}
+        more = {"categories": categories, "span": spans, "memory": [each.as_json() for each in memory]}
         print(
             json.dumps(result | {key: more[key] for key in more if more[key]} | {"seconds": episodes.seconds})
         )
@@ -147,6 +148,8 @@ def evaluate(
     for each in memory:
         print(f"{each.test}: {each.measure.title}")
         print(f"  {each.in_words()}")
+    for test, span in spans.items():
+        print(f"span       {span:,} steps in {test}")
     if differ := episodes.rules_differ():
         print(f"rules      {differ}")
     print(f"time       {episodes.seconds:.1f} s")
@@ -161,6 +164,12 @@ def _memory_results(episodes: "Episodes") -> list["Result"]:
     scores = Scores()
     scores.add("agent", "memory", 0, episodes, 0)
     return list(results(scores, "memory"))
+
+
+def _spans(categories: dict[str, float]) -> dict[str, int]:
+    from episodic_aif.evaluation.report.span import spans_by_test
+
+    return spans_by_test(categories)
 
 
 def _parse_preferences(text: str | None) -> dict[str, float] | None:

@@ -28,11 +28,16 @@ class Entry(NamedTuple):
     visits: tuple[Visit, ...] = ()  # of a memory test
 
 
-def read_battery(suite: SuiteSettings, *, embedded: bool) -> list[Entry]:
-    """Every file is read before any is played, so that a mistake in the last one wastes no time."""
+def read_battery(
+    suite: SuiteSettings, *, embedded: bool, rounds: int = 0, paired: bool = True
+) -> list[Entry]:
+    """Every file is read before any is played, so that a mistake in the last one wastes no time.
+
+    `rounds` and `paired` choose among a generated suite's tasks, as in `built_in.for_evaluation`.
+    """
     found = resolve(str(suite.arenas))
     if isinstance(found, str) and suite.generated:
-        tasks = built_in.for_evaluation(found, suite.trials)
+        tasks = built_in.for_evaluation(found, suite.trials, rounds=rounds, paired=paired)
         return [Entry(task.name, task.kind, task.config, 0, task.visits) for task in tasks]
     if isinstance(found, str):
         configs, cut = suites.fixed(found)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -87,16 +87,24 @@ class SingleEpisodes:
     """A suite's episodes one at a time, and in any order, for a person.
 
     In a suite of trials, each is laid out as it is for an agent with the same seed and number of trials.
+    A memory test's control is not, since a person would remember its room from the test.
     """
 
     def __init__(self, suite: SuiteSettings, seed: int, trials: int | None, *, frames: bool) -> None:
         if suite.generated:  # each of its trials is a task of its own
             suite, trials = suite.model_copy(update={"trials": trials}), 1
         self.suite = with_its_rules(suite, None)
-        self.entries = read_battery(self.suite, embedded=True)
+        self.entries = read_battery(self.suite, embedded=True, paired=False)
         self.trials = trials or (MAP_TRIALS if suite.by_steps else 1)
         recording = Recording(paths=True, frames=frames, visits=_has_visits(suite, self.entries))
         self._setup = _Setup(None, self.suite, seed, "evaluation", None, recording, None)
+
+    def skip(self, played: Container[str]) -> None:
+        """In a generated suite, go on to the first round that has a task whose name is not among those."""
+        rounds = 0
+        while self.suite.generated and all(entry.name in played for entry in self.entries):
+            rounds += 1
+            self.entries = read_battery(self.suite, embedded=True, rounds=rounds, paired=False)
 
     def play(self, agent: Agent, entry: int, trial: int) -> Episodes:
         """Trials past the number that was given are as if the suite had been listed again."""

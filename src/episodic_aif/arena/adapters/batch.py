@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
@@ -11,15 +11,16 @@ import numpy as np
 from episodic_aif.arena.adapters.dealers import CourseDealer, Dealer, DrawingDealer
 from episodic_aif.arena.adapters.settings import EnvironmentSettings, check_count
 from episodic_aif.arena.adapters.sources import Course
-from episodic_aif.arena.embedded import EmbeddedArenas
+from episodic_aif.arena.embedded import EmbeddedArenas, PlacedObject
+from episodic_aif.arena.engine.blueprints import check_resolution
 from episodic_aif.arena.engine.records import TICK, TICKS_PER_STEP
-from episodic_aif.arena.interface import Observation
+from episodic_aif.arena.interface import COLOURS, UNKNOWN, Observation
 from episodic_aif.arena.plan import draw_plan
 from episodic_aif.arena.suites import random_arena
 from episodic_aif.errors import UserError
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / (TICK * TICKS_PER_STEP))}
-_PLAN_SIZE = 256  # pixels
+PLAN_SIZE = 256  # pixels
 
 
 class Batch:
@@ -85,7 +86,28 @@ class Batch:
         if self.settings.camera:
             return frame.repeat(3 // frame.shape[-1], axis=-1)
         arenas, index = self.dealer.find(copy)
-        return draw_plan(arenas.objects(index), _PLAN_SIZE) if isinstance(arenas, EmbeddedArenas) else None
+        return draw_plan(arenas.objects(index), PLAN_SIZE) if isinstance(arenas, EmbeddedArenas) else None
+
+    def objects(self) -> list[list[PlacedObject]]:
+        return [arenas.objects(index) for arenas, index in self._embedded()]
+
+    def top_down(self, size: int) -> np.ndarray:
+        check_resolution(size)
+        return np.stack([draw_plan(objects, size) for objects in self.objects()])
+
+    def depth(self) -> np.ndarray:
+        found = self._embedded()
+        depths = {arenas: arenas.truth().solid.depth for arenas in {arenas for arenas, _ in found}}
+        return np.stack([depths[arenas][index] for arenas, index in found])
+
+    def start_info_of(self, start: Observation, copy: int) -> dict[str, Any]:
+        info = {key: values[copy] for key, values in start_info(start).items()}
+        return info | {"arena": self.dealer.names[copy], "passed": False, "is_success": False}
+
+    def _embedded(self) -> list[tuple[EmbeddedArenas, int]]:
+        if self.settings.player is not None:
+            raise UserError("the Unity player does not say what is where: this needs the embedded arena")
+        return cast(list[tuple[EmbeddedArenas, int]], [self.dealer.find(copy) for copy in range(self._count)])
 
     def close(self) -> None:
         if self._dealer is not None:
@@ -100,6 +122,17 @@ def plain_seed(seed: Any) -> int | None:
     return None if seed is None else int(seed)
 
 
-def state_info(seen: Observation, names: np.ndarray) -> dict[str, np.ndarray]:
-    """The part of `info` that a reset gives too, as arrays [N, ...]."""
-    return {"position": seen.position, "velocity": seen.velocity, "health": seen.health, "arena": names}
+def state_info(seen: Observation) -> dict[str, np.ndarray]:
+    """The part of `info` that says where the agents are, as arrays [N, ...]."""
+    heading = np.full(len(seen.health), UNKNOWN) if seen.heading is None else seen.heading
+    return {"position": seen.position, "velocity": seen.velocity, "heading": heading, "health": seen.health}
+
+
+def results_info(eaten: np.ndarray, passed: np.ndarray) -> dict[str, np.ndarray]:
+    return {"eaten": eaten, "passed": passed, "is_success": passed.copy()}
+
+
+def start_info(start: Observation) -> dict[str, np.ndarray]:
+    """A reset gives the same keys as a step, which recorders of datasets need."""
+    count = len(start.health)
+    return state_info(start) | results_info(np.zeros((count, len(COLOURS)), np.int64), np.zeros(count, bool))

@@ -5,8 +5,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from episodic_aif.arena.adapters.batch import METADATA, Batch, plain_seed, state_info
+from episodic_aif.arena.adapters.batch import METADATA, PLAN_SIZE, Batch, plain_seed
 from episodic_aif.arena.adapters.settings import EnvironmentSettings
+from episodic_aif.arena.embedded import PlacedObject
 
 
 class AnimalAIEnv(gymnasium.Env[Any, int]):
@@ -32,7 +33,7 @@ class AnimalAIEnv(gymnasium.Env[Any, int]):
         super().reset(seed=seed)
         start = self._batch.reset(seed, self.np_random)
         self._ended = False
-        info = {key: values[0] for key, values in state_info(start, self._batch.dealer.names).items()}
+        info = self._batch.start_info_of(start, 0)
         return self._show(start.frames[0], None if start.rays is None else start.rays[0]), info
 
     def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -42,13 +43,14 @@ class AnimalAIEnv(gymnasium.Env[Any, int]):
             action = self._unwrapped_action(action)
         if self._ended:
             dealer.reset()
-        frame, rays, velocity, position, health, reward, eaten, terminated, truncated, passed = (
+        frame, rays, velocity, position, health, reward, eaten, terminated, truncated, passed, heading = (
             dealer.step_one(self._actions[action])
         )
         self._ended = terminated or truncated
         info = {
             "position": position,
             "velocity": velocity,
+            "heading": heading,
             "health": health,
             "arena": dealer.names[0],
             "eaten": eaten,
@@ -59,6 +61,18 @@ class AnimalAIEnv(gymnasium.Env[Any, int]):
 
     def render(self) -> Any:
         return None if self._frame is None else self._batch.picture(0, self._frame)
+
+    def objects(self) -> list[PlacedObject]:
+        """What is in the arena now, the agent first."""
+        return self._batch.objects()[0]
+
+    def top_down(self, size: int = PLAN_SIZE) -> np.ndarray:
+        """uint8 [size, size, 3]: a plan of the arena."""
+        return self._batch.top_down(size)[0]
+
+    def depth(self) -> np.ndarray:
+        """float32 [H, W]: how far ahead each pixel's first opaque thing is. It is infinite for the sky."""
+        return self._batch.depth()[0]
 
     def close(self) -> None:
         self._frame = None

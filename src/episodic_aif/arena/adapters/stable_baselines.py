@@ -1,5 +1,6 @@
 """The batched kernel as a Stable-Baselines3 `VecEnv`."""
 
+from dataclasses import fields
 from typing import Any
 
 import gymnasium
@@ -15,8 +16,10 @@ try:
 except ModuleNotFoundError as error:
     raise UserError("AnimalAIVecEnv needs Stable-Baselines3: pip install stable-baselines3") from error
 
+_SETTINGS = {field.name for field in fields(EnvironmentSettings)}
+_SHARED = "the copies share one kernel, so some cannot be changed without the others"
 _UNEVENTFUL: dict[str, Any] = {
-    **dict.fromkeys(("position", "velocity", "health", "arena")),
+    **dict.fromkeys(("position", "velocity", "heading", "health", "arena")),
     "eaten": np.broadcast_to(np.int64(0), len(COLOURS)),  # read-only, so all can share it
     **dict.fromkeys(("passed", "is_success", "TimeLimit.truncated"), False),
 }
@@ -39,15 +42,17 @@ class AnimalAIVecEnv(VecEnv):
             self.seed(plain_seed(seed))
 
     def reset(self) -> Any:
-        """The seed and the options that were set for the first copy hold for all."""
-        seed, options = plain_seed(self._seeds[0]), self._options[0]
+        """The seed that was set for the first copy holds for all."""
+        seed, (options, *others) = plain_seed(self._seeds[0]), self._options
         self._reset_seeds()
         self._reset_options()
+        if any(other != options for other in others):
+            raise UserError(f'{_SHARED}: give one {{"arena": [...]}}, in which they start apart')
         self._batch.take(options)
         if seed is not None:
             self._random = np.random.default_rng(seed)
         start = self._batch.reset(seed, self._random)
-        self.reset_infos = [self._start_info(start, copy) for copy in range(self.num_envs)]
+        self.reset_infos = [self._batch.start_info_of(start, copy) for copy in range(self.num_envs)]
         return self._show(start)
 
     def step_async(self, actions: np.ndarray) -> None:
@@ -59,7 +64,7 @@ class AnimalAIVecEnv(VecEnv):
         infos, ended = _infos(step, played), step.ended
         for copy in np.flatnonzero(ended).tolist():
             infos[copy]["terminal_observation"] = self._batch.one_observation(step.final, copy)
-            self.reset_infos[copy] = self._start_info(step.observation, copy)
+            self.reset_infos[copy] = self._batch.start_info_of(step.observation, copy)
         return self._show(step.observation), step.reward.astype(np.float32), ended, infos
 
     def get_images(self) -> list[np.ndarray | None]:
@@ -73,11 +78,18 @@ class AnimalAIVecEnv(VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """There is no environment for each copy, so this one answers for them all."""
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        owner = self._batch.settings if attr_name in _SETTINGS else self
+        return [getattr(owner, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """A new `arena` ends the episodes under way, so `reset` must follow."""
         self._require_all(indices)
-        setattr(self, attr_name, value)
+        if attr_name == "arena":
+            self._batch.take({"arena": value})
+        elif attr_name in _SETTINGS:
+            raise UserError(f"{attr_name} is fixed when the environment is made; only arena can be changed")
+        else:
+            setattr(self, attr_name, value)
 
     def env_method(self, method_name: str, *values: Any, indices: VecEnvIndices = None, **named: Any) -> list:
         self._require_all(indices)
@@ -90,10 +102,7 @@ class AnimalAIVecEnv(VecEnv):
 
     def _require_all(self, indices: VecEnvIndices) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise UserError("the copies share one kernel, so some cannot be changed without the others")
-
-    def _start_info(self, start: Observation, copy: int) -> dict[str, Any]:
-        return {key: values[copy] for key, values in state_info(start, self._batch.dealer.names).items()}
+            raise UserError(_SHARED)
 
     def _show(self, seen: Observation) -> Any:
         if self.render_mode is not None:
@@ -107,11 +116,14 @@ def _infos(step: Step, played: np.ndarray) -> list[dict[str, Any]]:
     This loop is all that it costs beyond `make_vec`, so the rare events are put in afterwards.
     """
     final, infos = step.final, []
-    states = zip(final.position, final.velocity, final.health.tolist(), played.tolist(), strict=True)
-    for position, velocity, health, arena in states:
+    numbers = state_info(final)["heading"].tolist(), final.health.tolist(), played.tolist()
+    for position, velocity, heading, health, arena in zip(
+        final.position, final.velocity, *numbers, strict=True
+    ):
         info = _UNEVENTFUL.copy()
         info["position"] = position
         info["velocity"] = velocity
+        info["heading"] = heading
         info["health"] = health
         info["arena"] = arena
         infos.append(info)

@@ -3,11 +3,13 @@
 import itertools
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from episodic_aif.arena.files import slips
+from episodic_aif.arena.files import generators, slips
 from episodic_aif.arena.files import values as read
 from episodic_aif.arena.files.values import Mistake, Reader, list_of
 from episodic_aif.arena.names import OBJECTS, OPERATIONS, current_name, nearest
@@ -23,7 +25,7 @@ def load_arena_file(path: Path | str, *, lenient: bool = False) -> ArenaConfig:
     with slips.reading(path, lenient):
         root = read_nodes(Path(path), on_repeat=slips.note_repeat)
         try:
-            given = read.record(root, "an arena file", "!ArenaConfig", _CONFIG_FIELDS)
+            given = _config_fields(root)
             if not given.get("arenas"):
                 raise Mistake(root, "there is no arena under `arenas:`")
         except Mistake as error:
@@ -34,6 +36,14 @@ def load_arena_file(path: Path | str, *, lenient: bool = False) -> ArenaConfig:
     ):  # for the whole file
         arenas = tuple(replace(arena, show_notification=True) for arena in arenas)
     return ArenaConfig(arenas, given.get("randomizeArenas", False), str(path))
+
+
+def _config_fields(root: Node) -> dict[str, Any]:
+    """Looking for a generator's traces would slow every large file, so that waits for a mistake."""
+    read_root = partial(read.record, field="an arena file", tag="!ArenaConfig", readers=_CONFIG_FIELDS)
+    with suppress(Mistake):
+        return read_root(root)
+    return read_root(generators.plain(root))
 
 
 def _arenas(node: Node, field: str) -> tuple[Arena, ...]:

@@ -35,15 +35,24 @@ def kinds_of(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tasks.check_kind(kind.strip(), KINDS[suite]) for kind in chosen.split(",")))
 
 
-def for_evaluation(name: str, count: int | None = None) -> list[Task]:
-    """The same tasks for everyone, which no seed of `tasks.generate` gives. A larger count adds to them."""
+def for_evaluation(
+    name: str, count: int | None = None, *, rounds: int = 0, paired: bool = True
+) -> list[Task]:
+    """The same tasks for everyone, which no seed of `tasks.generate` gives. A larger count adds to them.
+
+    `rounds` skips that many times `count` of each kind. Unless `paired`, a memory test's control has a place
+    of its own, for a player who would remember the test's.
+    """
     suite, fixed = name.partition(":")[0], []
+    count = count or USUAL_COUNTS[suite]
+    numbers = range(rounds * count, (rounds + 1) * count)
     if suite == "span":
-        return _of_span(span.Design.named(name), count or USUAL_COUNTS[suite])
+        return _of_span(span.Design.named(name), numbers)
     for test in kinds_of(name):
         for kind in (test, test + CONTROL) if suite == "memory" else (test,):
-            for number in range(count or USUAL_COUNTS[suite]):
-                rng, own = tasks.stream(kind, number, evaluation=True), f"{kind}/{number + 1:03}"
+            for number in numbers:
+                stream = test if paired else kind  # a control shares its test's, and so its places
+                rng, own = tasks.named_stream(stream, number, evaluation=True), f"{kind}/{number + 1:03}"
                 if suite == "memory":
                     protocol = tasks.draw_protocol(kind, rng)
                     fixed.append(Task(own, kind, protocol.config, protocol.visits))
@@ -52,11 +61,11 @@ def for_evaluation(name: str, count: int | None = None) -> list[Task]:
     return fixed
 
 
-def _of_span(design: span.Design, count: int) -> list[Task]:
+def _of_span(design: span.Design, numbers: range) -> list[Task]:
     """Each four in a row hold every answer once, so a habit of side or colour scores exactly chance."""
     fixed = []
     for delay, test in itertools.product(design.suite_delays(), design.tests):
-        for number in range(count):
+        for number in numbers:
             answers = Dice(tasks.named_stream(f"{test}/{delay}/answers", number // 4, True), 0).shuffled(
                 ANSWERS
             )

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import field_validator
+
 from episodic_aif import storage
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.episodes import Episodes, join
 from episodic_aif.evaluation.report import single
 from episodic_aif.evaluation.report.folder import SharedFolder
 from episodic_aif.settings import Settings
+from episodic_aif.suite_names import one_spelling
 
 EPISODES = "eaif-episodes"  # the sub-folder, which holds a numbered folder for each
 _ABOUT, _KIND = "about.json", "person's episode"
@@ -27,6 +30,11 @@ class Session(Settings):
     rules: str | None
     resolution: int
     frames: bool
+
+    @field_validator("suite")
+    @classmethod
+    def _in_one_spelling(cls, suite: str) -> str:
+        return one_spelling(suite)
 
 
 class _About(Settings):
@@ -72,6 +80,7 @@ class Record:
             parts: dict[tuple[str, str, int], list[Episodes]] = {}
             for folder, about in self._saved():
                 episode, session = Episodes.load(folder), about.session
+                episode = replace(episode, suite=episode.suite.model_copy(update={"arenas": session.suite}))
                 if frames and session.frames:
                     episode.steps.update(storage.load_arrays(folder / _FRAMES, "frames"))
                 parts.setdefault((session.name, session.suite, session.seed), []).append(episode)

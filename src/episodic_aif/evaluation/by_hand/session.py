@@ -44,6 +44,7 @@ def play_by_hand(
         if out is not None:
             about = {"suite": str(suite.arenas), "rules": episodes.suite.rules, "resolution": resolution}
             session = Session.model_validate(about | {"name": name, "seed": seed, "frames": frames})
+            episodes.skip(Record(out, session, {}).played())
             record = Record(out, session, {entry.name: _digest(entry) for entry in episodes.entries})
             stack.callback(record.write_tables, frames=True)
             stack.callback(window.close)  # first, as the last writing can take a while
