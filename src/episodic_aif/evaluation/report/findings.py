@@ -24,7 +24,7 @@ def findings(scores: Scores, supplements: Mapping[str, Supplement]) -> list[Find
     found = [finding for each in supplements.values() for finding in each.findings]
     alone = defaultdict(list)
     for suite in scores.suites:
-        if suite.endswith(AT_RANDOM) or scores.of_memory(suite):
+        if suite.endswith(AT_RANDOM) or scores.of_memory(suite) or scores.suites[suite].of_span:
             continue
         first, *others = scores.agents(suite)
         if others:

@@ -41,7 +41,7 @@ def spans_by_test(right: Mapping[str, float]) -> dict[str, int]:
 
 def span_section(scores: Scores, suite: str) -> list[Table | Picture | None]:
     curves = _curves(scores, suite)
-    return [_table(scores, suite, curves), _figure(scores, suite, curves)]
+    return [_figure(scores, suite, curves), _table(scores, suite, curves)] if curves else []
 
 
 def span_findings(scores: Scores) -> list[Finding]:
@@ -51,8 +51,8 @@ def span_findings(scores: Scores) -> list[Finding]:
             f"{TESTS[test]}: {'; '.join(f'{agent} {_span(curve)}' for agent, curve in agents.items())}."
             for test, agents in _curves(scores, suite).items()
         ]
-        title = f"Memory span on the suite {suite}, in steps of delay survived {CRITERION:.0%} of the time:"
-        found.append((title, " ".join(sentences)))
+        title = f"On the suite {suite}, the span (the longest delay with {CRITERION:.0%} right, in steps):"
+        found += [(title, " ".join(sentences))] if sentences else []
     return found
 
 

@@ -19,6 +19,7 @@ _SUITES = {
     "maps": "The thesis's configuration maps: fixed layouts with food ahead, off to one side, or behind",
     "generated": "Tasks drawn from the built-in generators",
     "memory": "The memory battery: tasks that ask for what was seen earlier in the episode",
+    "span": "Tests of memory span: a sample, a delay with distractors, and then a choice of two sides",
 }
 _TERMS = {
     "suite": "Some arenas, and how long to play them.",

@@ -31,6 +31,7 @@ from episodic_aif.evaluation.report.memory import memory_summary, memory_tables
 from episodic_aif.evaluation.report.paths import Gallery
 from episodic_aif.evaluation.report.published import comparisons
 from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.span import span_findings, span_section
 from episodic_aif.evaluation.report.style import report_style
 from episodic_aif.evaluation.report.suite_figure import suite_figure
 from episodic_aif.evaluation.report.visits import visit_section
@@ -84,7 +85,7 @@ def report_files(
         "intervals": scores.intervals,
         "sections": sections,
         "judged": [each for each in supplements.values() if each.claims],
-        "findings": remembered + findings(scores, supplements),
+        "findings": span_findings(scores) + remembered + findings(scores, supplements),
         "entries": scores.entries,
         "about": {agent: wording.about_agent(scores, agent) for agent in scores.entries},
         "colours": agent_colours(scores.entries),
@@ -121,8 +122,10 @@ def _sections(scores: Scores, supplements: Mapping[str, Supplement]) -> Sections
 def _suite_section(scores: Scores, suite: str) -> list[Table | Picture | None]:
     tables = [suite_tables.totals(scores, suite), suite_tables.differences(scores, suite)]
     tables += arena_tables(scores, suite)
+    details = [replace(table, folded=True) for table in tables if table]
+    if scores.suites[suite].of_span:
+        return [*span_section(scores, suite), *details]
     if scores.of_memory(suite):
-        details = [replace(table, folded=True) for table in tables if table]
         return [*memory_tables(scores, suite), *visit_section(scores, suite), *details]
     return [suite_figure(scores, suite), *tables, *visit_section(scores, suite)]
 
