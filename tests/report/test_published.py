@@ -28,6 +28,7 @@ def suite_with(tmp_path):
         "\ufeffarena,pass_mark,winner\r\nmaze-a,7,0.5\r\nmaze-b,0,0\r\ndeep/maze-c#1,0,1",
         "Arena, winner\nMaze-A , 0.5\nmaze-b.yaml, 0\n./Deep\\maze-c.YML#1, 1\n",
         "arena,winner\nmaze-a,50%\nmaze-b,FALSE\ndeep/maze-c#1,TRUE\n",
+        "arena,Pass Mark,winner\nmaze-a,0,0.5\nmaze-b,1,0\ndeep/maze-c#1,0,1",
         "arena;winner\nmaze-a;0,5\nmaze-b;0\ndeep/maze-c#1;1\n",
         "arena\twinner\nmaze-a\t0.5\nmaze-b\t0\ndeep/maze-c#1\t1\n",
         'Table 2: results by arena,,\n\narena,winner,\nmaze-a,"0,5",\n,,\nmaze-b,0,\ndeep/maze-c#1,1,\n',
@@ -65,6 +66,11 @@ def test_a_missing_result_leaves_its_column_in_the_tables(suite_with, scores_of,
 def test_a_faulty_file_gets_a_message_that_names_the_cause(suite_with, text, message):
     with pytest.raises(UserError, match=message):
         read_published(suite_with(text), ARENAS)
+
+
+def test_an_accent_matches_however_it_is_encoded(suite_with):
+    suite = suite_with("arena,x\ncafe\N{COMBINING ACUTE ACCENT},1")
+    assert read_published(suite, ["café"]).rates == {"x": {"café": 1}}
 
 
 def test_a_name_that_fits_two_arenas_must_be_exact(suite_with):

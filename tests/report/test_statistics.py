@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from episodic_aif.cli.tune import _with_interval
 from episodic_aif.evaluation.memory_choices import TESTS
 from episodic_aif.evaluation.report import memory
 from episodic_aif.evaluation.report.arena_tables import lead
@@ -78,6 +79,11 @@ def test_an_interval_of_no_width_is_none(values):
 
 def test_a_lead_that_is_the_same_in_every_seed_wins_no_final():
     assert not judge([0, 1], Arm(None, {}, [0.5, 0.25]), [Arm(1, {}, [0.75, 0.5])], 0.95).improved
+
+
+@pytest.mark.parametrize(("leads", "shown"), [([1, 3], "[-10.7"), ([2, 2], "no interval")])
+def test_compare_prints_an_interval_only_where_there_is_one(leads, shown):
+    assert shown in _with_interval(mean_interval(leads)._asdict(), "reward", 10)
 
 
 def test_a_task_weighs_as_much_as_it_has_arenas():

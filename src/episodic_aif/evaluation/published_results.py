@@ -1,6 +1,7 @@
 """Reading a file of other agents' results: a row for each arena, and a column for each agent."""
 
 import re
+import unicodedata
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -11,7 +12,7 @@ from episodic_aif.csv_files import Row, read_saved_table
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation.settings import SuiteSettings
 
-_NOT_AGENTS = ("arena", "pass_mark")
+_NO_AGENT = re.compile(r"arena|pass[ _-]?mark", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}")
 _WORDS = {"true": 1.0, "yes": 1.0, "pass": 1.0, "false": 0.0, "no": 0.0, "fail": 0.0}
 
@@ -44,7 +45,7 @@ def read_published(suite: SuiteSettings, arenas: Collection[str]) -> Published:
             f"and are left out: {_some(strangers)}."
         )
 
-    columns = [name for name in rows[0].cells if name.lower() not in _NOT_AGENTS]
+    columns = [name for name in rows[0].cells if not _NO_AGENT.fullmatch(name)]
     if unknown := [
         name for name in (*(suite.published_agents or ()), *suite.published_labels) if name not in columns
     ]:
@@ -80,8 +81,9 @@ def _match(path: Path, rows: Sequence[Row], arenas: Collection[str]) -> tuple[di
 
 
 def _plain(arena: str) -> str:
-    """Whatever its capitals, slashes and extension."""
-    return re.sub(r"\.ya?ml(?=#\d+$|$)", "", arena.casefold().replace("\\", "/").removeprefix("./"))
+    """Whatever its capitals, slashes and extension, and however its accents are encoded."""
+    name = unicodedata.normalize("NFC", arena.casefold()).replace("\\", "/").removeprefix("./")
+    return re.sub(r"\.ya?ml(?=#\d+$|$)", "", name)
 
 
 def _holds_results(column: str, rows: Collection[Row]) -> bool:
