@@ -9,7 +9,7 @@ have() {
     return 1
 }
 missing=
-have chromium chromium-browser google-chrome || missing="chromium fonts-dejavu-core"
+have chromium chromium-browser google-chrome || missing="chromium fonts-dejavu-core fonts-liberation"
 have Xvfb || missing="$missing xvfb"
 have xdotool || missing="$missing xdotool"
 [ -n "$missing" ] || exit 0
