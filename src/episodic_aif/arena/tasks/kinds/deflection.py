@@ -12,12 +12,12 @@ def build(scene: Scene) -> None:
     pad = scene.between(5, scene.graded(end - 2, 5))
     scene.platform((-1, 1), (0, end), walk)
     scene.platform((-1, 1), (0, pad), 0.5, walk)
-    held = 0 if scene.twist(0.6) else scene.between(1, 5)  # so that it sees how things end before it chooses
+    held = 0 if scene.twist(0.6) else scene.between(1, 10)  # so that it sees how things end before it chooses
     scene.start(0, pad - 3, y=walk + 0.5, astray=3, held=held)
     scene.zone(DEATH, (-half, half), (end, SIDE))
     scene.wall(0, CORNER, 2, 2, 2, yaw=45, colour=scene.pick(((255, 0, 0), scene.any_colour())))
     scene.wall(0, SIDE - 0.1, 2 * half, 0.1, 2)
-    size = scene.pick((1.5, 2, 2, 2))
+    size = scene.pick((1.5, 2, 2, 2.5))
     food = 0, end + scene.between(1.5, 3)
     scene.sphere(GREEN, *food, size, launch=bearing(food, (scene.between(0.26, 0.29) * size, CORNER)))
 

@@ -5,7 +5,7 @@ from episodic_aif.arena.tasks.scene import GREEN, HALF, SIDE, Scene
 
 def build(scene: Scene) -> None:
     columns, rows = scene.graded_count(2, 5), scene.whole(1, scene.graded_count(1, 3))
-    ground, hill = scene.pick((2, 3, 3)), scene.between(1.5, 3.5)
+    ground, hill = scene.pick((1, 2, 3)), scene.between(2, 5.5)
     first = scene.graded(12, 22)
     pit, path = scene.graded(5.5, 4), scene.graded(3.5, 2)
     rows = min(rows, int((SIDE - first) / (pit + path)))
@@ -24,6 +24,6 @@ def build(scene: Scene) -> None:
 
     near = scene.pick(nears)
     left = scene.pick([left for left in lefts if abs(left + pit / 2) < 0.55 * near] or lefts)  # within view
-    size = min(scene.pick((1, 2, 2)), ground - 1)
-    scene.sphere(GREEN, left + pit / 2, near + pit / 2, size, ground + scene.between(1, 4))
+    size = min(scene.pick((0.5, 1, 1, 1.5, 2) if scene.twist(1) else (1.5, 2)), ground)
+    scene.sphere(GREEN, left + pit / 2, near + pit / 2, size, ground + scene.between(1, hill + 0.3 * near))
     scene.require(size, 60)
