@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from episodic_aif.agents.navigator.awareness import Awareness
-from episodic_aif.agents.navigator.belief.situation import JUMP, SELF, TARGET, WAY
 from episodic_aif.agents.navigator.belief.steps import DARK
 from episodic_aif.agents.navigator.perception.sight import true_sight
+from episodic_aif.agents.navigator.prospects.situation import JUMP, SELF, TARGET, WAY
 from episodic_aif.agents.navigator.settings import GLANCE, MindSettings
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item

@@ -98,7 +98,7 @@ def test_it_places_the_arenas_square_from_the_fence(puppet, thing):
 
 def test_the_entropy_starts_as_that_of_the_whole_floor_and_falls_to_that_of_a_hide(puppet, thing):
     def entropy(agent):
-        return agent.aware.mind.survey(np.zeros(1, int), np.ones((1, 3))).entropy[0]
+        return agent.aware.survey(np.zeros(1, int), np.ones((1, 3))).entropy[0]
 
     assert entropy(puppet(thing("Agent", 20, 20), blackouts=(0,))) == pytest.approx(math.log(1600), abs=0.01)
     agent = puppet(thing("Agent", 20, 20), thing("Wall", 20, 34, (8, 3, 1))).do(RIGHT, 60)

@@ -7,7 +7,6 @@ from PIL import Image
 import episodic_aif
 from episodic_aif import UserError
 from episodic_aif.agents.families import SHIPPED
-from episodic_aif.agents.navigator.settings import FIRST_DEFAULTS, MindSettings
 from episodic_aif.arena import tasks
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.files import dump_arena
@@ -81,12 +80,6 @@ def test_it_plays_the_same_whether_or_not_it_is_told_the_rules(choice, rules):
         for said in (rules, None)
     )
     assert (told["green"], told["reward"], told["steps"]) == (1, untold["reward"], untold["steps"])
-
-
-def test_a_section_as_the_first_release_wrote_it_gives_todays_defaults():
-    assert MindSettings.model_validate(FIRST_DEFAULTS | {"planning": False}) == MindSettings(planning=False)
-    with pytest.raises(ValueError, match="surely_hidden"):
-        MindSettings.model_validate(FIRST_DEFAULTS | {"surely_hidden": 3})
 
 
 def test_put_back_in_a_room_it_knows_it_and_finds_the_food_sooner():

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from episodic_aif.agents.navigator.belief.mind import Mind, Survey
+from episodic_aif.agents.navigator.belief.mind import Mind
 from episodic_aif.agents.navigator.belief.rules import recognise
 from episodic_aif.agents.navigator.perception.sight import Sight
+from episodic_aif.agents.navigator.prospects.survey import Survey, Surveyor
 from episodic_aif.agents.navigator.recall.boundaries import was_moved
 from episodic_aif.agents.navigator.recall.moments import capture
 from episodic_aif.agents.navigator.recall.recollection import Recollection
-from episodic_aif.agents.navigator.settings import MindSettings
+from episodic_aif.agents.navigator.settings import AwarenessSettings
 from episodic_aif.arena.rule_sets import Rules
 from episodic_aif.memory.gate import Gate, Rule
 
@@ -16,9 +17,10 @@ from episodic_aif.memory.gate import Gate, Rule
 class Awareness:
     """`rules` are a first guess, which it checks against how it moves."""
 
-    def __init__(self, count: int, settings: MindSettings, rule: Rule, rules: Rules) -> None:
+    def __init__(self, count: int, settings: AwarenessSettings, rule: Rule, rules: Rules) -> None:
         self.settings, self.rules, self._sure_of_rules = settings, rules, False
         self.mind, self._gate = Mind(count, rules), Gate(rule, count)
+        self._surveyor = Surveyor(settings.planning)
         self.recollections = [self._blank_recollection() for _ in range(count)]
         self.surprise, self.kept = np.zeros(count), np.zeros(count, bool)  # at the latest step
         self._clock = np.zeros(count, int)  # steps of the episode, over all its visits
@@ -36,11 +38,12 @@ class Awareness:
         first, going_on = first & active, ~first & active
         self._check_rules(actions, velocity, going_on)
         moved = was_moved(self.mind.bodies, velocity) & going_on
-        for row in np.flatnonzero(moved):
+        for row in moved.nonzero()[0]:
             ending = self._clock[row], self._reward_before[row], self._bodies_before[row]
             self.recollections[row].cross_boundary(*ending, self.mind, int(row))
-        self.mind.put_down(moved)
-        for row in np.flatnonzero(first):
+        if moved.any():
+            self.mind.put_down(moved)
+        for row in first.nonzero()[0]:
             self.recollections[row] = self._blank_recollection()
 
         self._bodies_before, self._reward_before = self.mind.bodies.copy(), reward.copy()
@@ -68,7 +71,7 @@ class Awareness:
         """What the choice is told in int [M] `rows`, with `preference` [N, 3]."""
         recalling = any(self.recollections[row].recalled for row in rows)
         places = self.maps(rows) if recalling else None
-        return self.mind.survey(rows, preference, self.settings.planning, places)
+        return self._surveyor.survey(self.mind.beliefs, rows, preference, places)
 
     def maps(self, rows: np.ndarray) -> np.ndarray:
         """PLACE [M]: copies of its own maps, with the rooms that it recalls."""

@@ -8,8 +8,19 @@ from pydantic import Field
 from episodic_aif import storage
 from episodic_aif.agents.navigator.choice.terms import USUAL_PREFERENCE
 from episodic_aif.agents.navigator.perception.settings import CARD, CARD_KIND
-from episodic_aif.agents.navigator.settings import FIRST_DEFAULTS, MindSettings
+from episodic_aif.agents.navigator.settings import MindSettings
 from episodic_aif.settings import Settings
+
+# A navigator of release 0.1 stored these for its hand-written choice. They mean nothing to a learned one.
+HAND_WRITTEN = {
+    "threshold",
+    "decay",
+    "glance_every",
+    "plan_every",
+    "surely_hidden",
+    "perhaps_hidden",
+    "discount",
+}
 
 
 class Card(Settings):
@@ -24,6 +35,6 @@ class Card(Settings):
     def load(cls, folder: Path) -> Self:
         with storage.reading(folder / CARD):
             stored = storage.load_json(folder / CARD, CARD_KIND)
-            if "plan_every" in (mind := stored.get("mind", {})):  # it was saved with a hand-written choice
-                stored["mind"] = {key: value for key, value in mind.items() if key not in FIRST_DEFAULTS}
+            if "plan_every" in (mind := stored.get("mind", {})):
+                stored["mind"] = {key: value for key, value in mind.items() if key not in HAND_WRITTEN}
             return cls.model_validate(stored)

@@ -5,7 +5,7 @@ import numpy as np
 from episodic_aif.agents.navigator.settings import GLANCE
 
 MOVES = 3  # none, forward and back
-# Steps of turning. They are counted towards the side of the last turn, as in `belief/situation.py`.
+# Steps of turning. They are counted towards the side of the last turn, as in `prospects/situation.py`.
 TURNS = np.array([0, 1, GLANCE, -1, -GLANCE])
 JUMPS = MOVES * len(TURNS)
 

@@ -1,22 +1,17 @@
-"""The `navigator` section of params.yaml: how it acts. Changing it retrains nothing."""
+"""How it remembers and acts: the `navigator` section of params.yaml, which retrains nothing."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from episodic_aif.memory.gate import MemorySettings, Rule
 from episodic_aif.memory.store import Forgetting
 
 GLANCE = 3  # steps from one glance, and the decision that follows it, to the next
-# Release 0.1 stored these with every project, study and agent. Unless changed, they chose nothing.
-FIRST_DEFAULTS = {
-    **{"threshold": 10, "decay": 0.75, "glance_every": 2, "plan_every": 12},
-    **{"surely_hidden": 2, "perhaps_hidden": 0.6, "discount": 0.997},
-}
 
 
-class MindSettings(MemorySettings):
+class AwarenessSettings(MemorySettings):
     threshold: float = Field(4.0, ge=0)
     """Surprise, in nats, above which a moment is kept straight after another."""
     decay: float = Field(0.6, gt=0, le=1)
@@ -35,19 +30,6 @@ class MindSettings(MemorySettings):
     """Which memory goes when the store is full. `evenly` keeps them spread over time."""
     planning: bool = True
     """Off, it is told only the straight line to each thing, and not where the route to it sets off."""
-    information_weight: float = Field(1.0, ge=0)
-    """Multiplies the information term of G."""
-    precision: float = Field(20.0, ge=0)
-    """Weight of G against the habit."""
-    temperature: float = Field(0.5, gt=0)
-    """Actions are drawn from P(a) to the power of one over this."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_the_first_release(cls, given: Any) -> Any:
-        if not (isinstance(given, dict) and "plan_every" in given):
-            return given
-        return {key: value for key, value in given.items() if (key, value) not in FIRST_DEFAULTS.items()}
 
     def open_rule(self) -> Rule:
         if self.memory == "even":
@@ -55,3 +37,12 @@ class MindSettings(MemorySettings):
         if self.memory == "none":
             return lambda surprise, since: np.ones(len(since), bool)  # and wiped before the next glance
         return super().open_rule()
+
+
+class MindSettings(AwarenessSettings):
+    information_weight: float = Field(1.0, ge=0)
+    """Multiplies the information term of G."""
+    precision: float = Field(20.0, ge=0)
+    """Weight of G against the habit."""
+    temperature: float = Field(0.5, gt=0)
+    """Actions are drawn from P(a) to the power of one over this."""

@@ -1,1 +1,1 @@
-"""What the navigator believes, inferred from its memories and the present frame. It chooses nothing."""
+"""What the navigator believes, inferred from its memories and the present frame."""

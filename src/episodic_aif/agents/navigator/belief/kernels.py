@@ -17,8 +17,8 @@ _OPTIONS = OPTIONS | {"fastmath": {"contract", "arcp", "nsz"}}  # infinities kee
 
 
 def kernel_of(folder: Path) -> Callable[[Function], Function]:
-    """For what Python calls. Its cache lasts until a module of the belief, or of that folder, changes."""
-    return cached(watching=(Path(__file__).parent, folder), **_OPTIONS)
+    """For what Python calls, from any thread. It is cached until the belief, or that folder, changes."""
+    return cached(watching=(Path(__file__).parent, folder), nogil=True, **_OPTIONS)
 
 
 kernel = kernel_of(Path(__file__).parent)

@@ -1,34 +1,18 @@
-"""The beliefs of N arenas: feel at every step; and at every glance perceive, remember, and survey."""
-
-from typing import NamedTuple
+"""The beliefs of N arenas: feel at every step; and at every glance perceive and remember."""
 
 import numpy as np
 
 from episodic_aif.agents.navigator.belief import evidence, spheres, square, steps
 from episodic_aif.agents.navigator.belief.body import FORWARD, follow_rules, newborn
 from episodic_aif.agents.navigator.belief.columns import COLUMN
-from episodic_aif.agents.navigator.belief.place import (
-    CELL,
-    CHANGE,
-    MOST_CHANGES,
-    SIDE,
-    blank_place,
-)
-from episodic_aif.agents.navigator.belief.routes import NODE, NODES, SEARCH
+from episodic_aif.agents.navigator.belief.place import CELL, CHANGE, MOST_CHANGES, SIDE, blank_place
 from episodic_aif.agents.navigator.belief.sightings import MOST_SIGHTINGS, PATCH, SIGHTING
-from episodic_aif.agents.navigator.belief.situation import Situation
 from episodic_aif.agents.navigator.belief.steps import Beliefs, Workspace
-from episodic_aif.agents.navigator.belief.targets import APPROACH
 from episodic_aif.agents.navigator.belief.tracks import STILL, Z
 from episodic_aif.agents.navigator.perception.sight import Sight
 from episodic_aif.arena.rule_sets import Rules
 
 SAME_SPHERE = 4.0  # units
-
-
-class Survey(NamedTuple):
-    situation: Situation  # as numbers
-    entropy: np.ndarray  # [N], in nats (eq. N7)
 
 
 class Mind:
@@ -52,10 +36,6 @@ class Mind:
             np.zeros(MOST_SIGHTINGS, SIGHTING),
             np.zeros(1, PATCH),
             np.zeros(1, spheres.MATCHING),
-            np.zeros(NODES, NODE),
-            np.zeros(1, SEARCH),
-            np.zeros(NODES, np.int8),
-            np.zeros(spheres.MOST_SPHERES, APPROACH),
         )
 
     def __len__(self) -> int:
@@ -134,17 +114,3 @@ class Mind:
     def copy_of_maps(self, rows: np.ndarray) -> np.ndarray:
         places = self.beliefs.places
         return places.view(np.uint8).reshape(len(places), -1)[rows].view(places.dtype)[:, 0]
-
-    def survey(
-        self, rows: np.ndarray, preference: np.ndarray, routes: bool = True, places: np.ndarray | None = None
-    ) -> Survey:
-        """What the choice is told in int [M] `rows`. `preference` [N, 3] is for green, yellow and red.
-
-        `places`, PLACE [M], stand in for its own maps.
-        """
-        maps = (self.beliefs.places, rows) if places is None else (places, np.arange(len(rows)))
-        situation = Situation.blank(len(rows))
-        entropy = np.zeros(len(rows))
-        by_food = np.column_stack([np.zeros(len(self)), preference])
-        steps.survey(self.beliefs, self._work, rows, maps, by_food, routes, situation, entropy)
-        return Survey(situation.numbers(), entropy)

@@ -64,6 +64,12 @@ def outside(square: Record, x: float, z: float) -> float:
 
 
 @inlined
+def outside_likeliest(square: Record, x: float, z: float) -> float:
+    first, second = along(square, x, z)
+    return max(abs(first - square.centre[0]), abs(second - square.centre[1])) - HALF
+
+
+@inlined
 def range_within(square: Record, x: float, z: float, yaw: float) -> float:
     """From a point to the likeliest fence."""
     origin, direction = along(square, x, z), along(square, math.sin(yaw), math.cos(yaw))

@@ -4,22 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.navigator.belief import evidence, hiding, oneself, spheres, square
+from episodic_aif.agents.navigator.belief import evidence, hiding, spheres, square
 from episodic_aif.agents.navigator.belief.body import feel, judge_height
 from episodic_aif.agents.navigator.belief.columns import fill_shadows, read_column
-from episodic_aif.agents.navigator.belief.imagination import imagine_jumps
 from episodic_aif.agents.navigator.belief.kernels import inlined, kernel
 from episodic_aif.agents.navigator.belief.place import forget_the_present
-from episodic_aif.agents.navigator.belief.routes import begin_search, find_routes
 from episodic_aif.agents.navigator.belief.sightings import find_sightings
-from episodic_aif.agents.navigator.belief.situation import Situation
-from episodic_aif.agents.navigator.belief.targets import list_targets, mark_hazards
-from episodic_aif.agents.navigator.belief.ways import look_along, look_down_routes
 from episodic_aif.agents.navigator.perception.sight import Sight
 
 MEAL = 20.0  # its surprise, in nats: the belief never predicts the very step of one
 DARK = -1  # in place of a frame's index
-USUAL_ENTROPY = 5.5  # nats
 
 
 class Beliefs(NamedTuple):
@@ -45,10 +39,6 @@ class Workspace(NamedTuple):
     sightings: np.ndarray
     patch: np.ndarray
     matching: np.ndarray
-    nodes: np.ndarray
-    search: np.ndarray
-    way_to: np.ndarray
-    approaches: np.ndarray
 
 
 @kernel
@@ -139,40 +129,3 @@ def remember(beliefs: Beliefs, rows: np.ndarray) -> None:
         if body.dark_for == 0:
             evidence.place_square(beliefs.squares[row], body, beliefs.sightlines[row])
             square.settle(beliefs.squares[row])
-
-
-@kernel
-def survey(
-    beliefs: Beliefs,
-    work: Workspace,
-    rows: np.ndarray,
-    maps: tuple[np.ndarray, np.ndarray],
-    preference: np.ndarray,
-    routes: bool,
-    situation: Situation,
-    entropy: np.ndarray,
-) -> None:
-    search, (places, place_of) = work.search[0], maps
-    for k in range(len(rows)):
-        row, ways, own = rows[k], situation.ways[k], situation.own[k]
-        body, place = beliefs.bodies[row], places[place_of[k]]
-        bounds, census = beliefs.squares[row], beliefs.census[row]
-        believed = beliefs.spheres[row, : census.count]
-        mark_hazards(believed, preference[row], place, beliefs.changes[row])
-        begin_search(search, place)
-        look_along(ways, search, place, bounds, body)
-        find_routes(work.nodes, search, place, bounds, body)
-        if not routes:
-            for index in search.order[: search.reached]:
-                work.nodes[index].waypoint = index
-        look_down_routes(ways, work.nodes, search, work.way_to, place, body)
-        told = ways, situation.targets[k], own
-        list_targets(told, work.approaches, believed, preference[row], work.nodes, search, place, body)
-        imagine_jumps(told, situation.jumps[k], believed, work.approaches, place, body)
-        oneself.describe_motion(own, body, place)
-        oneself.describe_time(own, body)
-        oneself.describe_prospects(own, ways, body, bounds, census, preference[row])
-        entropy[k] = square.entropy(bounds, place)
-        own.entropy = (entropy[k] - USUAL_ENTROPY) / 2
-        body.meal = 0
-        body.bumped = body.burnt = False

@@ -32,6 +32,17 @@ def draw_visits(count: int, rng: np.random.Generator, kinds: Sequence[str] = VIS
     return [Task(visit.arena, visit.least_pay) for protocol in protocols for visit in protocol.visits]
 
 
+def draw_tasks(count: int, passed: np.ndarray, rng: np.random.Generator) -> list[Task]:
+    """By the pass rates [kinds, BANDS]."""
+    weights = ((passed + HOPE) * (1 - passed) + UPKEEP) * BY_BAND * BY_KIND[:, None]
+    kinds, bands = np.divmod(rng.choice(weights.size, count, p=weights.ravel() / weights.sum()), BANDS)
+    drawn = []
+    for kind, band in zip(kinds.tolist(), bands.tolist(), strict=True):
+        (arena,) = tasks.draw(KINDS[kind], rng, (band + rng.random()) / BANDS).arenas
+        drawn.append(Task(arena, arena.pass_mark + 1, (kind, band)))  # all the time costs 1
+    return drawn
+
+
 class Curriculum:
     def __init__(self) -> None:
         self.passed = np.tile(np.linspace(1 / 2, 0, BANDS), (len(KINDS), 1))  # [kinds, BANDS]
@@ -41,15 +52,6 @@ class Curriculum:
         if at := task.grade:
             self._episodes[at] += 1
             self.passed[at] += (passed - self.passed[at]) / min(self._episodes[at] + 1, REMEMBERED)
-
-    def draw(self, count: int, rng: np.random.Generator) -> list[Task]:
-        weights = ((self.passed + HOPE) * (1 - self.passed) + UPKEEP) * BY_BAND * BY_KIND[:, None]
-        kinds, bands = np.divmod(rng.choice(weights.size, count, p=weights.ravel() / weights.sum()), BANDS)
-        drawn = []
-        for kind, band in zip(kinds.tolist(), bands.tolist(), strict=True):
-            (arena,) = tasks.draw(KINDS[kind], rng, (band + rng.random()) / BANDS).arenas
-            drawn.append(Task(arena, arena.pass_mark + 1, (kind, band)))  # all the time costs 1
-        return drawn
 
     def state_dict(self) -> dict[str, np.ndarray]:
         return {"passed": self.passed, "episodes": self._episodes}

@@ -5,8 +5,8 @@ One decision changes the return by far less than luck does, so without it good d
 
 import numpy as np
 
-from episodic_aif.agents.navigator.belief.situation import JUMP, TARGET, WAY, WAY_ANGLE, Situation
-from episodic_aif.agents.navigator.belief.ways import AHEAD_BONUS
+from episodic_aif.agents.navigator.prospects.situation import JUMP, TARGET, WAY, WAY_ANGLE, Situation
+from episodic_aif.agents.navigator.prospects.ways import AHEAD_BONUS
 
 LIKELY, OUT_OF_REACH = 0.4, 0.6  # of a sphere that is worth going to
 RADIAN = 3.0  # units of progress for turning that far towards the way

@@ -1,12 +1,15 @@
 """Learning to choose, from experience: the habit by PPO, and each term of G by regression (eq. N11)."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
 
 from episodic_aif.agents.navigator.choice.curriculum import KINDS, Curriculum
-from episodic_aif.agents.navigator.choice.experience import Experience, Round
+from episodic_aif.agents.navigator.choice.experience import Round
 from episodic_aif.agents.navigator.choice.network import Choice, centred
+from episodic_aif.agents.navigator.choice.pool import Pool
 from episodic_aif.agents.navigator.choice.settings import ChoiceSettings
 from episodic_aif.agents.navigator.choice.terms import TERMS
 from episodic_aif.seeds import derive
@@ -23,16 +26,18 @@ LEAST_ENTROPY_SHARE = 0.2
 
 
 class ChoiceLearner(Learner):
-    """An update is one round. New tasks are drawn after each report, so a checkpoint need hold no arena."""
+    """An update is one round of gathering experience, on that many `threads`, and learning from it."""
 
-    def __init__(self, settings: ChoiceSettings, seed: int, network: Choice | None = None) -> None:
+    def __init__(
+        self, settings: ChoiceSettings, seed: int, network: Choice | None = None, threads: int = 1
+    ) -> None:
         super().__init__(settings.updates, seed)
-        self.settings = settings
+        self.settings, self._threads = settings, threads
         with torch.random.fork_rng():
             torch.manual_seed(derive(seed, "weights"))
             self.network = network or Choice(settings.network)
         self.curriculum = self.stateful["curriculum"] = Curriculum()
-        self._experience: Experience | None = None
+        self._pool: Pool | None = None
 
     def configure_optimizers(self) -> list[Soap]:  # type: ignore[override]
         self.optimiser = Soap(self.network.parameters(), self.settings.learning_rate)
@@ -42,10 +47,10 @@ class ChoiceLearner(Learner):
         if self.done == self.updates:
             return
         settings = self.settings
-        if self._experience is None or self.done % ROUNDS_PER_POOL == 0:
-            self._experience = Experience(settings, self.curriculum, self.rng)
-        lived = self._experience.gather(self.network)
-        self.note({"memories_per_glance": float(np.mean(self._experience.kept))})
+        if self._pool is None or self.done % ROUNDS_PER_POOL == 0:
+            self._pool = Pool(settings, self.curriculum.passed, int(self.rng.integers(2**62)))
+        lived = self._pool.gather(self.network, self.curriculum, self._threads)
+        self.note({"memories_per_glance": float(lived.kept.mean())})
 
         left = min(2 * (1 - self.done / self.updates), 1)
         self.optimiser.param_groups[0]["lr"] = settings.learning_rate * min((self.done + 1) / WARM_UP, left)
@@ -83,8 +88,19 @@ class ChoiceLearner(Learner):
         return habit_loss - entropy_weight * entropy + ACCURACY @ (outcome_errors + action_errors)
 
     def report(self) -> dict[str, float]:
-        self._experience = None
         passed = self.curriculum.passed.mean(1)
         self.note({"passed": passed.mean()})
         self.note({f"passed/{kind}": rate for kind, rate in zip(KINDS, passed, strict=True)})
         return super().report()
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
+        if self._pool and self.done % ROUNDS_PER_POOL:
+            checkpoint["pool"] = {
+                key: torch.from_numpy(part) for key, part in self._pool.state_dict().items()
+            }
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
+        if state := checkpoint.get("pool"):
+            self._pool = Pool.restored(self.settings, {key: part.numpy() for key, part in state.items()})

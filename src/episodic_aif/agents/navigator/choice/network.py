@@ -3,6 +3,8 @@
 Axes: N arenas, W ways, K spheres, A jumps and T terms.
 """
 
+import zlib
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from episodic_aif.agents.navigator.belief.situation import JUMP, SELF, TARGET, WAY, WAYS, Situation, size_of
 from episodic_aif.agents.navigator.choice.settings import NetworkSettings
 from episodic_aif.agents.navigator.choice.terms import TERMS
 from episodic_aif.agents.navigator.jumps import JUMPS
+from episodic_aif.agents.navigator.prospects.situation import (
+    FEATURES,
+    JUMP,
+    SELF,
+    TARGET,
+    WAY,
+    WAYS,
+    Situation,
+    size_of,
+)
+from episodic_aif.errors import UserError
 from episodic_aif.networks.weights import load_with_settings, save_with_settings
 
 KIND, WEIGHTS = "choice network", "choice.npz"
@@ -22,6 +34,11 @@ HEADS = 3  # weighted means that are taken over the ways, and over the spheres
 PER_WAY = 5  # numbers that each way passes on in its own place
 ABSENT = -30.0  # the score of an empty slot
 SMALL = 0.05  # outputs start this much smaller, and differences between actions stay so
+UNNAMED = 4261649120  # the checksum of the features of release 0.2, whose files do not name them
+
+
+class _Stored(NetworkSettings):
+    features: tuple[str, ...] = ()
 
 
 class Prediction(NamedTuple):
@@ -89,11 +106,24 @@ class Choice(nn.Module):
         return habit.log_softmax(1).numpy(), outcomes.numpy(), after.numpy()
 
     def save(self, path: Path) -> None:
-        save_with_settings(self, self.settings, path, KIND)
+        stored = _Stored.model_validate(self.settings.model_dump() | {"features": FEATURES})
+        save_with_settings(self, stored, path, KIND)
 
     @classmethod
     def load(cls, path: Path) -> "Choice":
-        return load_with_settings(cls, NetworkSettings, path, KIND)
+        """The weights know a feature by its position alone, so any other list of them is refused."""
+
+        def build(stored: _Stored) -> "Choice":
+            unchanged = zlib.crc32(" ".join(FEATURES).encode()) == UNNAMED
+            for then, now in zip_longest(stored.features or FEATURES * unchanged, FEATURES):
+                if then != now:
+                    raise UserError(
+                        f"{path} learned from other features: it expects {then or 'nothing'} where this "
+                        f"version gives {now or 'nothing'}. Train it again, or use the version that saved it"
+                    )
+            return cls(NetworkSettings(**stored.model_dump(exclude={"features"})))
+
+        return load_with_settings(build, _Stored, path, KIND)
 
 
 def centred(differences: Tensor, probabilities: Tensor) -> Tensor:

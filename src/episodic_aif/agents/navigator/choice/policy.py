@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_softmax
 
-from episodic_aif.agents.navigator.belief.situation import Situation
 from episodic_aif.agents.navigator.choice.network import Choice
+from episodic_aif.agents.navigator.prospects.situation import Situation
 
 PRECISION = 20.0  # while it learns
 
@@ -24,7 +23,8 @@ def deliberate(network: Choice, situation: Situation, weights: np.ndarray, preci
     """`weights` [N, T] are those of the outcomes."""
     habit, outcomes, after = network.predict(situation)
     terms = -weights[:, None] * after  # eq. N9
-    return Deliberation(habit, terms, log_softmax(habit - precision * terms.sum(2), 1), outcomes)
+    scores = habit - precision * terms.sum(2)
+    return Deliberation(habit, terms, scores - np.logaddexp.reduce(scores, 1, keepdims=True), outcomes)
 
 
 def draw(log_probability: np.ndarray, luck: np.ndarray) -> np.ndarray:

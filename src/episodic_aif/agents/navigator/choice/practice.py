@@ -2,20 +2,21 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 
 from episodic_aif.agents.navigator.awareness import Awareness
 from episodic_aif.agents.navigator.belief.body import SMALLEST_MEAL
-from episodic_aif.agents.navigator.belief.mind import Survey
 from episodic_aif.agents.navigator.belief.steps import DARK
 from episodic_aif.agents.navigator.choice import terms
 from episodic_aif.agents.navigator.choice.curriculum import Task
 from episodic_aif.agents.navigator.jumps import actions_of
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION
 from episodic_aif.agents.navigator.perception.simulated import SimulatedSight
-from episodic_aif.agents.navigator.settings import GLANCE, MindSettings
+from episodic_aif.agents.navigator.prospects.survey import Survey
+from episodic_aif.agents.navigator.settings import GLANCE, AwarenessSettings
 from episodic_aif.arena.embedded import CrowdedArenaWarning, EmbeddedArenas
 from episodic_aif.arena.interface import COLOURS, Step
 from episodic_aif.arena.rule_sets import RulesLike
@@ -38,6 +39,11 @@ class Lived(NamedTuple):
     verdicts: list[tuple[Task, bool]]  # whether each task that ended under the usual preferences was passed
 
 
+def quietly() -> AbstractContextManager[None]:
+    """A generated task may be crowded. Only one thread may change the filters, so `Practice` does not."""
+    return warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning)
+
+
 def satisfaction(share: np.ndarray) -> np.ndarray:
     """Of having eaten this share of what the pass mark needs. The last of it counts most."""
     return (share.clip(max=3 / 2) + share.clip(max=1) ** 4) / 2
@@ -47,30 +53,32 @@ class Practice:
     """Call `glance` and `act` in turn."""
 
     def __init__(
-        self, tasks: Sequence[Task], count: int, rules: RulesLike, seed: int, other_preferences: float = 0
+        self,
+        tasks: Sequence[Task],
+        count: int,
+        rules: RulesLike,
+        seed: int,
+        mind: AwarenessSettings,
+        other_preferences: float = 0,
     ) -> None:
         self._tasks, self._other_preferences = tasks, other_preferences
         self._rng = np.random.default_rng(seed)
         config = ArenaConfig(tuple(task.arena for task in tasks), randomize=True)
         self.arenas = EmbeddedArenas([config] * count, seed=seed, resolution=RESOLUTION, rules=rules)
-        settings = MindSettings(recall=any(task.arena.merge_next for task in tasks))
+        settings = mind.model_copy(
+            update={"recall": mind.recall and any(task.arena.merge_next for task in tasks)}
+        )
         self.awareness = Awareness(count, settings, settings.open_rule(), self.arenas.rules)
         self.mind = self.awareness.mind
         self._sight = SimulatedSight(count, seed)
         self._needs = np.array([max(task.need, LEAST_NEED) for task in tasks])
         self._step_costs = np.array([1 / (task.arena.time_limit or ENDLESS) for task in tasks])
 
-        with warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning):
-            self._seen = self.arenas.reset()
+        self._seen = self.arenas.reset()
         self._first = np.ones(count, bool)  # no glance has been taken in this episode
         self._preference = np.zeros((count, len(COLOURS)))
         self._eaten = np.zeros(count)  # as a share of the need
         self._begin(self._first)
-
-    @property
-    def weights(self) -> np.ndarray:
-        """Of the outcomes [N, T], in the network's order."""
-        return np.take_along_axis(terms.weights(self._preference), terms.by_rank(self._preference), 1)
 
     def glance(self) -> Survey:
         rows = np.arange(len(self.mind))
@@ -81,7 +89,7 @@ class Practice:
     def act(self, chosen: np.ndarray, give_up: np.ndarray | None = None) -> Lived:
         """`chosen` [N] are jumps. Episodes that bool [N] `give_up` marks are cut short."""
         actions = actions_of(chosen, self.mind.bodies["side"])
-        playing, order = self.arenas.playing(), terms.by_rank(self._preference)
+        playing, order = self.arenas.playing(), self._order
         outcomes = np.zeros((len(actions), len(terms.TERMS)))
         ended, cut, passed = np.zeros((3, len(actions)), bool)
         everywhere = ~ended
@@ -89,8 +97,7 @@ class Practice:
             last = held == GLANCE - 1
             self.arenas.cut_short(give_up & ~ended if give_up is not None and last else cut)
             allowed = self.mind.allow(actions[:, held])
-            with warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning):
-                step = self.arenas.step(allowed, draw=last and self.awareness.settings.recall)
+            step = self.arenas.step(allowed, draw=last and self.awareness.settings.recall)
             self.awareness.feel(allowed, step.observation.velocity, step.reward, step.ended, everywhere)
             outcomes += self._outcomes(step, playing) * ~ended[:, None]
             passed |= step.passed & ~ended
@@ -99,7 +106,8 @@ class Practice:
         usual = (self._preference == terms.USUAL_PREFERENCE).all(1)
         verdicts = [(self._tasks[playing[row]], bool(passed[row])) for row in np.flatnonzero(ended & usual)]
         self._seen, self._first = step.observation, ended
-        self._begin(ended)
+        if ended.any():
+            self._begin(ended)
         return Lived(np.take_along_axis(outcomes, order, 1), ended, cut, verdicts)
 
     def _outcomes(self, step: Step, playing: np.ndarray) -> np.ndarray:
@@ -124,3 +132,5 @@ class Practice:
             other = self._rng.random() < self._other_preferences
             self._preference[row] = self._rng.choice(OTHER_PREFERENCES) if other else terms.USUAL_PREFERENCE
             self._eaten[row] = 0
+        self._order = terms.by_rank(self._preference)
+        self.weights = np.take_along_axis(terms.weights(self._preference), self._order, 1)  # of the outcomes

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from episodic_aif.agents.navigator.settings import AwarenessSettings
 from episodic_aif.settings import Settings
 
 
@@ -17,7 +18,7 @@ class NetworkSettings(Settings):
 
 
 class ChoiceSettings(Settings):
-    updates: int = Field(1300, ge=0)
+    updates: int = Field(660, ge=0)
     """Rounds of acting and then learning."""
     side_by_side: int = Field(96, ge=3, le=4096)
     """Arenas that gather experience at once."""
@@ -45,4 +46,5 @@ class ChoiceSettings(Settings):
     """Share of episodes in which the colours' worth is drawn at random."""
     visits: float = Field(0.1, ge=0, le=0.5)
     """Share of the arenas that play tests of the memory battery, with recall."""
+    mind: AwarenessSettings = AwarenessSettings()
     network: NetworkSettings = NetworkSettings()

@@ -1,5 +1,7 @@
 """Stage `train_choice`: the habit and G learn from acting in generated tasks."""
 
+import torch
+
 from episodic_aif.agents.navigator.choice.learner import ChoiceLearner
 from episodic_aif.agents.navigator.choice.network import WEIGHTS, choice_of
 from episodic_aif.agents.navigator.settings import GLANCE
@@ -11,9 +13,12 @@ from episodic_aif.training.trainer import fit
 def train_choice(job: Job, journal: Journal) -> None:
     """Writes the last weights."""
     settings = job.params.train_choice
-    job.device()  # for its thread count; the arenas and the belief are on the CPU, and the network is small
+    # The threads gather experience. Were torch to use them too, its sums would depend on their number.
+    torch.set_num_threads(1)
     start = choice_of(job.start_from) if job.start_from else None
-    learner = ChoiceLearner(settings, derive(job.seed, "training", "choice"), start)
+    learner = ChoiceLearner(
+        settings, derive(job.seed, "training", "choice"), start, job.params.runtime.threads
+    )
     fit(learner, journal, job.checkpoint, job.params.runtime.checkpoint_seconds, "cpu", job.name)
     learner.network.save(job.out / WEIGHTS)
     steps = settings.updates * settings.side_by_side * settings.rollout * GLANCE

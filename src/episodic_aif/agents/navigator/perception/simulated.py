@@ -209,7 +209,7 @@ def _marked(image: np.ndarray, line: int, columns: np.ndarray) -> int:
     return count
 
 
-@cached(error_model="numpy")
+@cached(error_model="numpy", nogil=True)
 def _see_all(
     truth: tuple,  # each [N, H * W]: the depth, kind and upward normal of the solid, then of the clear thing
     far: float,

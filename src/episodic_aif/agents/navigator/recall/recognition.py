@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from episodic_aif.agents.navigator.belief.kernels import Record, inlined, real
+from episodic_aif.agents.navigator.belief.kernels import Record, compiled, inlined, real
 from episodic_aif.agents.navigator.belief.place import cell_of
 from episodic_aif.agents.navigator.recall.geometry import Bounds, Placing, kernel
 from episodic_aif.agents.navigator.recall.rooms import Room, Sketch
@@ -35,6 +35,7 @@ LANDMARK_GAIN, LANDMARK_RAYS = (
     3,
 )  # the ratio for one that fits; and the rays that it counts as, being narrow
 HUE_SPREAD, WRONG_HUE, RAREST_HUE = 0.03, 0.03, 0.08
+UNLIKE = 5  # spreads between two hues, beyond which they have no likeness worth working out
 
 
 class Hypothesis(NamedTuple):
@@ -43,23 +44,28 @@ class Hypothesis(NamedTuple):
     fit: float  # ln likelihood ratio, and ln prior
 
 
+@kernel
 def rate_hues(rays: np.ndarray, known: np.ndarray) -> None:
     """Give each ray the chance that a wall of a new room would match its hue, from `known` hues [K, 3]."""
-    gaps = ((rays["hue"][:, None] - known) ** 2).sum(2)
-    rays["rarity"] = np.maximum(np.exp(-gaps / HUE_SPREAD**2 / 2).sum(1) / max(len(known), 1), RAREST_HUE)
+    for ray in rays:
+        alike = real(0)
+        for k in range(len(known)):
+            alike += _likeness(known[k], ray.hue)
+        ray.rarity = max(alike / max(len(known), 1), RAREST_HUE)
 
 
 def hypotheses(rooms: list[Room], bounds: Bounds, rays: np.ndarray, count: int) -> list[Hypothesis]:
     """One for each room and quarter turn, the best first. `count` rooms are stored, these among them."""
     found = []
     for room, quarter in itertools.product(rooms, range(4)):
-        placings = _placings(room.bounds, bounds, quarter)
-        if len(placings):
-            fits = _fits(room.sketch, placings, rays)
-            prior = math.log((1 - NEW_ROOM) / (4 * count * len(placings)))
-            found.append(Hypothesis(room, Placing(*placings[fits.argmax()].tolist()), fits.max() + prior))
+        x, z, turn, fit, shifts = _best_shift(room.sketch, room.bounds, bounds, quarter, rays)
+        if shifts:
+            prior = math.log((1 - NEW_ROOM) / (4 * count * shifts))
+            found.append(Hypothesis(room, Placing(x, z, turn), fit + prior))
     found.sort(key=lambda each: -each.fit)
-    found[:REFINED] = [_refined(each, bounds, rays) for each in found[:REFINED]]
+    for k, (room, placing, fit) in enumerate(found[:REFINED]):
+        x, z, turn, gain = _refined(room.sketch, placing, bounds.centre, rays)
+        found[k] = Hypothesis(room, Placing(x, z, turn), fit + gain)
     return sorted(found, key=lambda each: -each.fit)
 
 
@@ -68,46 +74,56 @@ def posterior(found: list[Hypothesis]) -> np.ndarray:
     return softmax([*(each.fit for each in found), math.log(NEW_ROOM)])[:-1]
 
 
-def _placings(room: Bounds, present: Bounds, quarter: int) -> np.ndarray:
-    """[H, 3] that lay one square on the other; none if they are too vague."""
+@inlined
+def _turned(x: float, z: float, turn: float) -> tuple[float, float]:
+    return x * math.cos(turn) + z * math.sin(turn), z * math.cos(turn) - x * math.sin(turn)
+
+
+@kernel
+def _best_shift(sketch: Sketch, room: Bounds, present: Bounds, quarter: int, rays: np.ndarray) -> tuple:
+    """Lay one square on the other: x, z, the turn, its fit, and the number of shifts tried (0 if vague)."""
     turn = room.yaw - present.yaw + quarter * math.pi / 2
-    slack = room.slack + present.slack[:: -1 if quarter % 2 else 1]
-    first, second = (
-        np.arange(-reach, reach + 1) * SPACING for reach in (slack / SPACING - 1 / 4).astype(int)
-    )
-    if len(first) * len(second) > MOST_SHIFTS:
-        return np.zeros((0, 3))
-    shifts = Placing(turn=room.yaw).apply(np.array([(b, a) for a in first for b in second]))
-    origins = room.centre + shifts - Placing(turn=turn).apply(present.centre)
-    return np.column_stack([origins, np.full(len(origins), turn)])
+    first = int((room.slack[0] + present.slack[quarter % 2]) / SPACING - 1 / 4)
+    second = int((room.slack[1] + present.slack[1 - quarter % 2]) / SPACING - 1 / 4)
+    shifts = (2 * first + 1) * (2 * second + 1)
+    centre_x, centre_z = _turned(present.centre[0], present.centre[1], turn)
+    best_x, best_z, best = real(0), real(0), -np.inf
+    if shifts > MOST_SHIFTS:
+        return best_x, best_z, turn, best, 0
+    for a in range(-first, first + 1):
+        for b in range(-second, second + 1):
+            by_x, by_z = _turned(b * SPACING, a * SPACING, room.yaw)
+            x, z = room.centre[0] + by_x - centre_x, room.centre[1] + by_z - centre_z
+            fit = _fit(sketch, x, z, turn, rays)
+            if fit > best:
+                best_x, best_z, best = x, z, fit
+    return best_x, best_z, turn, best, shifts
 
 
-def _refined(start: Hypothesis, bounds: Bounds, rays: np.ndarray) -> Hypothesis:
-    placing, gain = start.placing, 0.0
+@kernel
+def _refined(sketch: Sketch, placing: Placing, centre: np.ndarray, rays: np.ndarray) -> tuple:
+    """The placing's x, z and turn after a few nudges, and the fit that they gained."""
+    best = placing.x, placing.z, placing.turn
+    fit, gain = _fit(sketch, placing.x, placing.z, placing.turn, rays), real(0)
     for _ in range(REFINED):
-        tried = np.vstack([placing, placing + NUDGES])
-        for row in tried[1:]:  # a turn is about the middle of the room
-            pivot = Placing(turn=placing.turn).apply(bounds.centre) - Placing(turn=row[2]).apply(
-                bounds.centre
-            )
-            row[:2] += pivot
-        fits = _fits(start.room.sketch, tried, rays) - NUDGE_COST * np.sign(np.arange(len(tried)))
-        if fits.argmax() == 0:
+        (x, z, turn), most = best, real(0)
+        for k in range(len(NUDGES)):
+            turned = turn + NUDGES[k, 2]  # about the middle of the room
+            before, after = _turned(centre[0], centre[1], turn), _turned(centre[0], centre[1], turned)
+            tried = x + NUDGES[k, 0] + before[0] - after[0], z + NUDGES[k, 1] + before[1] - after[1], turned
+            gained = _fit(sketch, tried[0], tried[1], turned, rays) - fit - NUDGE_COST
+            if gained > most:
+                best, most = tried, gained
+        if most == 0:
             break
-        placing, gain = Placing(*tried[fits.argmax()].tolist()), gain + fits.max() - fits[0]
-    return Hypothesis(start.room, placing, start.fit + gain)
-
-
-def _fits(sketch: Sketch, placings: np.ndarray, rays: np.ndarray) -> np.ndarray:
-    fits = np.zeros(len(placings))
-    _score(sketch, placings, rays, fits)
-    return TEMPER * fits
+        fit, gain = fit + most + NUDGE_COST, gain + most
+    return best[0], best[1], best[2], gain
 
 
 @inlined
 def _likeness(hue: np.ndarray, other: np.ndarray) -> float:
     gap = (hue[0] - other[0]) ** 2 + (hue[1] - other[1]) ** 2 + (hue[2] - other[2]) ** 2
-    return math.exp(-gap / HUE_SPREAD**2 / 2)
+    return math.exp(-gap / HUE_SPREAD**2 / 2) if gap < (UNLIKE * HUE_SPREAD) ** 2 else 0
 
 
 @inlined
@@ -170,15 +186,13 @@ def _ratio(sketch: Sketch, ray: Record, x: float, z: float, yaw: float) -> float
     return 1 - sure + sure * (STRAY + (1 - STRAY) * fit)
 
 
-@kernel
-def _score(sketch: Sketch, placings: np.ndarray, rays: np.ndarray, fits: np.ndarray) -> None:
-    for k in range(len(placings)):
-        turn = placings[k, 2]
-        sine, cosine = math.sin(turn), math.cos(turn)
-        for ray in rays:
-            x = placings[k, 0] + ray.x * cosine + ray.z * sine
-            z = placings[k, 1] - ray.x * sine + ray.z * cosine
-            if ray.landmark:
-                fits[k] += LANDMARK_RAYS * math.log(_landmark_ratio(sketch, ray, x, z, ray.yaw + turn))
-            else:
-                fits[k] += math.log(_ratio(sketch, ray, x, z, ray.yaw + turn))
+@compiled
+def _fit(sketch: Sketch, shift_x: float, shift_z: float, turn: float, rays: np.ndarray) -> float:
+    sine, cosine, fit = math.sin(turn), math.cos(turn), real(0)
+    for ray in rays:
+        x, z = shift_x + ray.x * cosine + ray.z * sine, shift_z - ray.x * sine + ray.z * cosine
+        if ray.landmark:
+            fit += LANDMARK_RAYS * math.log(_landmark_ratio(sketch, ray, x, z, ray.yaw + turn))
+        else:
+            fit += math.log(_ratio(sketch, ray, x, z, ray.yaw + turn))
+    return TEMPER * fit

@@ -45,7 +45,7 @@ class Recollection:
 
     def _begin(self) -> None:
         self.recalled: Recalled | None = None
-        self._rays: dict[tuple[int, ...], np.void] = {}
+        self._rays, self._slots = np.zeros(0, RAY), dict[tuple[int, ...], int]()
         self._rivals, self._comparisons = self.rooms, 0
         self._food_from: Recalled | None = None
 
@@ -54,9 +54,16 @@ class Recollection:
         self._store(Memory(self.episode, step, surprise, moment))
         if not self.rooms:
             return
-        for ray in moment.rays:
-            key = int(ray["x"] // SPOT), int(ray["z"] // SPOT), int(ray["yaw"] % math.tau // SECTOR)
-            self._rays[*key, bool(ray["landmark"])] = ray
+        rays = moment.rays.copy()
+        recognition.rate_hues(rays, self._hues)
+        keys = np.array(
+            [rays["x"] // SPOT, rays["z"] // SPOT, rays["yaw"] % math.tau // SECTOR, rays["landmark"]]
+        )
+        slots = [self._slots.setdefault(tuple(key), len(self._slots)) for key in keys.T.tolist()]
+        self._rays = np.concatenate(
+            [self._rays, np.zeros(len(self._slots) - len(self._rays), RAY)], dtype=RAY
+        )
+        self._rays[slots] = rays
         self._recognise(Bounds.of(mind.beliefs.squares[row]))
         self._recall_food(mind, row)
 
@@ -86,7 +93,7 @@ class Recollection:
         self.rooms = [room for room in self.rooms if remembered & room.episodes.keys()]
         rays = np.concatenate([np.zeros(0, RAY), *(memory.content.rays[::4] for memory in memories)])
         hues = rays["hue"][~rays["at_fence"]]
-        self._hues = hues[:: len(hues) // MOST_HUES + 1]
+        self._hues = hues[:: len(hues) // MOST_HUES + 1].copy()
         self.episode += 1
         self._begin()
 
@@ -122,12 +129,10 @@ class Recollection:
     def _recognise(self, bounds: Bounds) -> None:
         self._comparisons += 1
         in_full = self._comparisons % RETHINK == 1
-        if not self._rays or (self.recalled and self.recalled.chance > SETTLED and not in_full):
+        if not self._slots or (self.recalled and self.recalled.chance > SETTLED and not in_full):
             return
-        rays = np.array(list(self._rays.values())[-MOST_RAYS:], RAY)
-        recognition.rate_hues(rays, self._hues)
         rooms = self.rooms if in_full else self._rivals
-        found = recognition.hypotheses(rooms, bounds, rays, len(self.rooms))
+        found = recognition.hypotheses(rooms, bounds, self._rays[-MOST_RAYS:], len(self.rooms))
         best = {each.room: each.fit for each in reversed(found)}
         self._rivals = [room for room in rooms if best.get(room, 0) > RULED_OUT]
         chances = recognition.posterior(found)

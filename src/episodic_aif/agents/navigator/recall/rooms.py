@@ -23,6 +23,7 @@ from episodic_aif.agents.navigator.belief.place import (
     blank_place,
     cell_at,
     cell_of,
+    closeness,
     index_of,
     revise,
 )
@@ -38,6 +39,7 @@ SAME_SPHERE = 4.0  # units
 LARGEST = 2.5  # of a sphere's radii
 RECALLED_WEIGHT = 0.4  # of the weight that a cell had, since things change and the placing is rough
 SUREST_RECALLED = 3.0  # so that any near view overrules it
+TRUSTED_WITHIN = 8.0  # units. From further off, a ray may seem to pass a wall at which it ended
 
 
 class Sketch(NamedTuple):
@@ -192,6 +194,7 @@ def blend(
                 continue
             weight = chance * min(RECALLED_WEIGHT * sketch.weight[there], SUREST_RECALLED)
             seen_past = place.clear[cell] < sketch.height[there] and place.surface[cell] == UNSEEN
+            seen_past &= place.looked[cell] >= closeness(TRUSTED_WITHIN)
             if weight > place.weight[cell] and not seen_past:
                 place.surface[cell], place.height[cell], place.weight[cell] = (
                     surface,

@@ -31,8 +31,8 @@ from episodic_aif.agents.navigator.belief.place import (
     cell_of,
     index_of,
 )
-from episodic_aif.agents.navigator.belief.square import outside
-from episodic_aif.agents.navigator.belief.terrain import (
+from episodic_aif.agents.navigator.belief.square import outside, outside_likeliest
+from episodic_aif.agents.navigator.prospects.terrain import (
     DOUBT_PER_WEIGHT,
     RAMP_CLIMB,
     climb,
@@ -48,6 +48,9 @@ RAISED = 0.4  # the level above which a node is in the upper layer
 MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)])
 BESIDE = np.array([0, 0, 0, 0, 0b0011, 0b1001, 0b0110, 0b1100])  # the moves on either side of a diagonal
 LENGTHS = np.hypot(*MOVES.T).astype(np.float32)
+FIRST_MOVE = np.array(
+    [(moves & -moves).bit_length() - 1 for moves in range(256)], np.int8
+)  # of a set of bits
 
 # What it costs to meet one nat of doubt, one unit of risk, one unit of heat, a drop, and a hidden unit.
 DOUBT_COST, RISK_COST, HEAT_COST, DROP_COST, BLIND_COST = 25.0, 60.0, 5.0, 4.0, 0.3
@@ -56,6 +59,7 @@ BESIDE_COST, STEP_COST = 0.4, 25.0  # beside a wall or a hazard; and for each un
 TURN_COST, FULL_TURN_FROM = 8.0, 4.0  # of setting off backwards, for a waypoint at least that far away
 HIDDEN_ABOVE = 0.7  # an unseen cell is hidden if no ray has come this near its level
 MOST_DOUBT, MOST_RISK, MOST_BLIND, MOST_OUTSIDE = 3.5, 1.2, 20.0, 0.5
+UNLIKELY_GROUND = 2.0  # units beyond the likeliest fence, past which hidden ground is not searched
 SETTING_OFF = 1.5  # units: a nearer node does not give a bearing
 BUCKETS = 256  # of the queue, one for each unit of cost
 UNREACHED = np.float32(BUCKETS)
@@ -85,6 +89,7 @@ SEARCH = record(
     closed=(np.uint8, NODES),
     in_line=(np.uint8, NODES),  # a straight way leads to it
     rough=(np.uint8, CELLS),  # the bits of the surfaces within two cells along x, less those of FLOOR
+    hidden_below=(np.float32, LAYER),  # for each unseen node, the lowest ray over it; otherwise 0
     reached=int,
     order=(np.uint16, NODES),  # cheapest first
     heads=(np.int32, BUCKETS),
@@ -134,6 +139,9 @@ def begin_search(search: Record, place: Record) -> None:
             above = place.surface[rows[0] + j] | place.surface[rows[1] + j]
             below = place.surface[rows[3] + j] | place.surface[rows[4] + j]
             search.rough[rows[2] + j] = (above | place.surface[rows[2] + j] | below) & ~FLOOR
+        for j in range(LATTICE):
+            cell = cell_at(i, 2 * j)
+            search.hidden_below[node_at(i // 2, j, 0)] = place.clear[cell] * (place.surface[cell] == UNSEEN)
 
 
 @inlined
@@ -235,8 +243,7 @@ def _arrive(nodes: np.ndarray, index: int, search: Record, place: Record) -> boo
     if not own.walked:
         own.level = own.doubt = own.risk = own.heat = own.drop = 0
         own.on_ramp = False
-    cell = cell_at(2 * own.x, 2 * own.z)
-    hidden = (place.surface[cell] == UNSEEN) & (place.clear[cell] > own.level + HIDDEN_ABOVE)
+    hidden = search.hidden_below[node_at(own.x, own.z, 0)] > own.level + HIDDEN_ABOVE
     if own.parent != index:
         length = LENGTHS[own.move]
         own.joined = index
@@ -282,27 +289,38 @@ def _join_basins(nodes: np.ndarray, index: int, search: Record, place: Record) -
 @inlined
 def _go_on_freely(nodes: np.ndarray, index: int, cost: float, search: Record) -> None:
     x, z = whole(nodes[index].x), whole(nodes[index].z)
+    better = 0  # one bit for each move: a branch on each would be mispredicted half of the time
     for move in range(len(MOVES)):
+        target = node_at(x + MOVES[move, 0], z + MOVES[move, 1], 0)
+        better |= ((cost + LENGTHS[move] < search.cost[target]) & (search.closed[target] == 0)) << move
+    while better:
+        move = unsigned(FIRST_MOVE[unsigned(better)])
+        better &= better - 1
         a, b = MOVES[move, 0], MOVES[move, 1]
-        target, total = node_at(x + a, z + b, 0), cost + LENGTHS[move]
-        if total < search.cost[target] and not search.closed[target]:
-            nodes[target].walked, nodes[target].move = False, move
-            _offer(search, nodes[target], target, total, index, x + a, z + b)
+        target = node_at(x + a, z + b, 0)
+        nodes[target].walked, nodes[target].move = False, move
+        _offer(search, nodes[target], target, cost + LENGTHS[move], index, x + a, z + b)
+
+
+@inlined
+def _may_gain(own: Record, move: int, cost: float, search: Record, place: Record) -> bool:
+    """The move would be the cheapest way to its end if it were free of trouble, or it may change layers."""
+    x, z = own.x + MOVES[move, 0], own.z + MOVES[move, 1]
+    cheaper = cost + LENGTHS[move] < search.cost[node_at(x, z, own.level)]
+    return cheaper | ((place.height[cell_at(2 * x, 2 * z)] > RAISED) != (own.level > RAISED))
 
 
 @inlined
 def _go_on_warily(nodes: np.ndarray, index: int, cost: float, search: Record, place: Record) -> None:
     """Walks take most of a search's time, so a diagonal is tried only if neither move beside it will do."""
     own = nodes[index]
-    x, z, barred = whole(own.x), whole(own.z), 0
-    for move in range(len(MOVES)):
-        if barred & BESIDE[move] != BESIDE[move]:
-            continue
+    x, z, barred, untried = whole(own.x), whole(own.z), 0, 0
+    for move in range(len(MOVES) // 2):
+        untried |= _may_gain(own, move, cost, search, place) << move
+    while untried:
+        move = whole(FIRST_MOVE[unsigned(untried)])
+        untried &= untried - 1
         a, b = MOVES[move, 0], MOVES[move, 1]
-        height = place.height[cell_at(2 * (x + a), 2 * (z + b))]
-        no_better = cost + LENGTHS[move] >= search.cost[node_at(x + a, z + b, own.level)]
-        if no_better and (height > RAISED) == (own.level > RAISED):
-            continue
         walk = _walk(place, own, a, b)
         barred |= (walk.doubt + walk.risk + walk.drop > 0) << move
         target = node_at(x + a, z + b, walk.level)
@@ -312,6 +330,10 @@ def _go_on_warily(nodes: np.ndarray, index: int, cost: float, search: Record, pl
             nodes[target].move = move
             _leave_measures(nodes[target], walk)
             _offer(search, nodes[target], target, total, index, x + a, z + b)
+        if barred & barred - 1 and not untried and move < len(MOVES) // 2:
+            for diagonal in range(len(MOVES) // 2, len(MOVES)):
+                needed = barred & BESIDE[diagonal] == BESIDE[diagonal]
+                untried |= (needed & _may_gain(own, diagonal, cost, search, place)) << diagonal
 
 
 @compiled
@@ -334,8 +356,9 @@ def find_routes(nodes: np.ndarray, search: Record, place: Record, square: Record
             if own.drop and own.level == 0:
                 _join_basins(nodes, index, search, place)
             beyond = outside(square, own.x, own.z)
+            unlikely = outside_likeliest(square, own.x, own.z) > UNLIKELY_GROUND
             own.inside = beyond < -RADIUS
-            if own.blind > MOST_BLIND or beyond > limit:
+            if own.blind > MOST_BLIND or beyond > limit or (hidden & unlikely):
                 continue
             unsure = BLIND_HIGH_COST if own.level > RAISED else BLIND_COST
             cost = search.cost[index] + np.float32(unsure * hidden + turning)

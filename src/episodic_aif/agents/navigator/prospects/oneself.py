@@ -7,11 +7,11 @@ import numpy as np
 from episodic_aif.agents.navigator.belief.body import RADIUS, SIGNS, STEP
 from episodic_aif.agents.navigator.belief.kernels import Record, compiled, inlined
 from episodic_aif.agents.navigator.belief.place import cell_of
-from episodic_aif.agents.navigator.belief.routes import RAISED
-from episodic_aif.agents.navigator.belief.situation import squashed
 from episodic_aif.agents.navigator.belief.square import HALF, along
-from episodic_aif.agents.navigator.belief.ways import WELL_TRODDEN
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food
+from episodic_aif.agents.navigator.prospects.routes import RAISED
+from episodic_aif.agents.navigator.prospects.situation import squashed
+from episodic_aif.agents.navigator.prospects.ways import WELL_TRODDEN
 
 USUAL_STEPS = 250  # of an episode
 MOST_STEPS = 1000  # a longer episode is not told from one of this length

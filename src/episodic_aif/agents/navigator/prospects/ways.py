@@ -21,10 +21,17 @@ from episodic_aif.agents.navigator.belief.place import (
     index_of,
     is_face,
 )
-from episodic_aif.agents.navigator.belief.routes import HIDDEN_ABOVE, LAYER, RAISED, node_at
-from episodic_aif.agents.navigator.belief.situation import NEAR, WAY_ANGLE, WAYS, nearness, squashed, way_of
 from episodic_aif.agents.navigator.belief.square import range_within
-from episodic_aif.agents.navigator.belief.terrain import climb, cross
+from episodic_aif.agents.navigator.prospects.routes import HIDDEN_ABOVE, LAYER, RAISED, node_at
+from episodic_aif.agents.navigator.prospects.situation import (
+    NEAR,
+    WAY_ANGLE,
+    WAYS,
+    nearness,
+    squashed,
+    way_of,
+)
+from episodic_aif.agents.navigator.prospects.terrain import climb, cross
 
 LINES = 2  # straight lines for each way
 STRIDE = 0.45  # units between two samples of a line: less than a cell, so that no wall is stepped over

@@ -7,13 +7,13 @@ import numpy as np
 from episodic_aif.agents.navigator.belief.body import RADIUS, SIGNS, STEP, TINY, TURN, between, glide
 from episodic_aif.agents.navigator.belief.kernels import Record, compiled, inlined
 from episodic_aif.agents.navigator.belief.place import CELL, HEAT, PUSHABLE, SLOPE, cell_of
-from episodic_aif.agents.navigator.belief.situation import squashed
 from episodic_aif.agents.navigator.belief.spheres import likeliest
-from episodic_aif.agents.navigator.belief.terrain import SURE_RISK, climb, cross, risk_of
 from episodic_aif.agents.navigator.belief.tracks import SIZE, VX, VZ, X, Y, Z
-from episodic_aif.agents.navigator.belief.ways import BARRED, LATER, richest_way
 from episodic_aif.agents.navigator.jumps import JUMPS, actions_of
 from episodic_aif.agents.navigator.perception.sight import Food
+from episodic_aif.agents.navigator.prospects.situation import squashed
+from episodic_aif.agents.navigator.prospects.terrain import SURE_RISK, climb, cross, risk_of
+from episodic_aif.agents.navigator.prospects.ways import BARRED, LATER, richest_way
 from episodic_aif.agents.navigator.settings import GLANCE
 
 ACTIONS = np.stack(

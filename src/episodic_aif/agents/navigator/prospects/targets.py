@@ -17,13 +17,13 @@ from episodic_aif.agents.navigator.belief.place import (
     is_face,
     note_change,
 )
-from episodic_aif.agents.navigator.belief.routes import basin_of, node_at
-from episodic_aif.agents.navigator.belief.situation import TARGETS, WAY_ANGLE, WAYS, nearness, squashed
 from episodic_aif.agents.navigator.belief.spheres import likeliest
-from episodic_aif.agents.navigator.belief.terrain import SURE_HAZARD, walls_in
 from episodic_aif.agents.navigator.belief.tracks import SIZE, STILL, VX, VY, VZ, X, Y, Z
-from episodic_aif.agents.navigator.belief.ways import LATER, bearing_to
 from episodic_aif.agents.navigator.perception.sight import Food
+from episodic_aif.agents.navigator.prospects.routes import basin_of, node_at
+from episodic_aif.agents.navigator.prospects.situation import TARGETS, WAY_ANGLE, WAYS, nearness, squashed
+from episodic_aif.agents.navigator.prospects.terrain import SURE_HAZARD, walls_in
+from episodic_aif.agents.navigator.prospects.ways import LATER, bearing_to
 
 AROUND = 3  # units beyond a sphere's surface within which a route to it may end
 GAP_COST = 30.0  # units of route that are worth one unit nearer the sphere

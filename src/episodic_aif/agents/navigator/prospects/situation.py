@@ -80,6 +80,11 @@ SELF = _numbers(
     *("lasting", "best_ending", "lost", "lasting_aside", "prospect_aside"),
     *("first_preference", "yellow_preference", "second_preference"),
 )
+FEATURES = tuple(
+    f"{part}.{name}"
+    for part, numbers in {"way": WAY, "target": TARGET, "jump": JUMP, "self": SELF}.items()
+    for name in numbers.names or ()
+)
 
 
 class Situation(NamedTuple):
