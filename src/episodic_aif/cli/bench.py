@@ -16,6 +16,7 @@ BENCHMARKS = {
     "planning": "bench.planning:bench_planning",
     "battery": "bench.battery:bench_battery",
     "recall": "bench.recall:bench_recall",
+    "gathering": "bench.gathering:bench_gathering",
     "heuristic": "bench.heuristic:bench_heuristic",
     "tracking": "bench.tracking:bench_tracking",
     "scaling": "bench.scaling:bench_scaling",
