@@ -70,10 +70,6 @@ navigator: $(READY)
 	$(EAIF) publish pipelines/navigator-tests results/navigator
 	cd pipelines/navigator-memory && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/navigator-memory results/navigator-memory
-	cd pipelines/navigator-timescale && $(EAIF) run --workers 2
-	$(EAIF) publish pipelines/navigator-timescale results/navigator-timescale
-	cd pipelines/navigator-retrained && $(EAIF) run --workers 2
-	$(EAIF) publish pipelines/navigator-retrained results/navigator-retrained
 	$(EAIF) watch navigator --rules 2019 --arena docs/hidden-food.yaml --out docs/images/navigator.gif
 
 tuning: tuned/tune tuned/tune-planted
