@@ -58,6 +58,16 @@ def test_food_that_is_not_where_it_seemed_is_believed_to_be_in_the_nearest_hidin
     assert 3 / 17 < x / z < 9 / 17  # in the shadow of the nearer wall
 
 
+def test_food_that_was_long_unseen_is_sought_behind_a_screen_and_not_a_nearer_post(puppet, thing):
+    agent = puppet(
+        thing("Agent", 20, 2), thing("Wall", 20, 34, (2.5, 3, 1)), thing("Wall", 29, 28, (9, 3, 1))
+    )
+    agent.do(WAIT, 3).aware.mind.recall_sphere(0, np.array([0.0, 0.5, 27]), 0.5, Food.GREEN, 20, SEEN)
+    agent.beliefs.remembered["firm"][0, 0] = True
+    (sphere,) = agent.do(WAIT, 30).spheres
+    assert sphere["mean"][STILL, 0] > 5
+
+
 def test_a_sphere_is_a_hazard_on_the_way_only_while_it_is_not_wanted(puppet, thing):
     agent = puppet(thing("Agent", 20, 5), thing("BadGoal", 20.5, 12, 3), thing("GoodGoal", 17, 30, 5, y=0))
     agent.do(WAIT, 6)

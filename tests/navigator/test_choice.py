@@ -131,22 +131,23 @@ def test_the_hint_pays_for_gaining_speed_along_its_way_and_for_turning_to_it():
     assert pytest.approx(np.array([(0.9, 1.5, 2.5), (0, 0, 0)])) == guidance.credit(pace, ended).T
 
 
-def test_a_short_training_learns_to_fetch_food(monkeypatch, thing):
+def test_a_short_training_learns_to_drive_at_food(monkeypatch, thing):
     ahead = [Task(Arena((thing("Agent", 20, 5), thing("GoodGoal", 20, 12, 3)), 30), 3)]
     monkeypatch.setattr(pool, "draw_tasks", lambda *_: ahead)
-    settings = ChoiceSettings(updates=10, side_by_side=16, rollout=10, batch_size=40, visits=0)
+    settings = ChoiceSettings(
+        updates=8, side_by_side=12, rollout=10, batch_size=40, visits=0, network={"width": 64}
+    )
     learner = ChoiceLearner(settings, seed=0)
 
-    def food():
+    def meals():
         lived = Pool(settings, Curriculum().passed, 1).gather(learner.network, Curriculum(), 1)
-        return lived.situation.own[:, 0].mean()
+        return (lived.returns[:, terms.GREEN] > 0.99).sum()
 
-    before = food()
+    before = meals()
     learner.configure_optimizers()
     for number in range(settings.updates):
         learner.training_step(number)
-    print(before, food())
-    assert food() > before + 0.1
+    assert meals() > before + 4
 
 
 def test_weights_that_learned_from_other_features_are_refused(tmp_path, monkeypatch):

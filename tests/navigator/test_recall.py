@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from episodic_aif.agents.navigator.belief.place import FACE, UNSEEN, closeness
 from episodic_aif.agents.navigator.belief.spheres import REWARDED
 from episodic_aif.agents.navigator.recall.geometry import Placing
 from episodic_aif.agents.navigator.settings import MindSettings
@@ -74,6 +75,16 @@ def test_recalled_walls_enter_the_map_and_recalled_food_gives_way_when_it_is_not
         agent.do(FORWARD if meal["ahead"] > 0.98 else RIGHT if to_the_right else LEFT).do(0, 2)
     assert agent.told.targets[0]["chance"] < 0.3
     assert math.dist(agent.seen.position[0, ::2], (20, 25)) < 4
+
+
+@pytest.mark.parametrize(("distance", "believed"), [(25, FACE), (4, UNSEEN)])
+def test_a_ray_that_seems_to_pass_a_recalled_wall_erases_it_only_from_close_by(revisit, distance, believed):
+    agent = revisit(HERE)
+    own = agent.beliefs.places[0]
+    wall = (agent.aware.maps(np.zeros(1, int))[0]["surface"] == FACE) & (own["surface"] == UNSEEN)
+    assert wall.sum() > 5
+    own["clear"][wall], own["looked"][wall] = 0.1, closeness.py_func(distance)
+    assert (agent.aware.maps(np.zeros(1, int))[0]["surface"][wall] == believed).all()
 
 
 def test_stopping_dead_at_a_wall_or_going_over_an_edge_is_no_boundary(puppet, thing):

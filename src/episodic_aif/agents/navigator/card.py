@@ -12,15 +12,8 @@ from episodic_aif.agents.navigator.settings import MindSettings
 from episodic_aif.settings import Settings
 
 # A navigator of release 0.1 stored these for its hand-written choice. They mean nothing to a learned one.
-HAND_WRITTEN = {
-    "threshold",
-    "decay",
-    "glance_every",
-    "plan_every",
-    "surely_hidden",
-    "perhaps_hidden",
-    "discount",
-}
+HAND_WRITTEN = {"glance_every", "plan_every", "surely_hidden", "perhaps_hidden", "discount"}
+HAND_WRITTEN |= {"threshold", "decay"}  # its surprise was on another scale
 
 
 class Card(Settings):

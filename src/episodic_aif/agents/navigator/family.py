@@ -56,10 +56,10 @@ FAMILY = Family(
         }
     },
     about={
-        "tem-navigator": "It maps the arena from its episodic memories, and acts by a habit and an expected "
-        "free energy (G) that it learned in generated tasks.",
+        "tem-navigator": "It maps the arena from its episodic memories, and acts on a habit that it "
+        "learned by PPO in generated tasks.",
         "navigator": "The tem-navigator that ships. It maps the arena from its episodic memories, and acts "
-        "by a habit and an expected free energy (G) that it learned in generated tasks.",
+        "on a habit that it learned by PPO in generated tasks.",
         "train_navigator": "Trains the navigator's perception, which says what each pixel of a frame shows.",
         "train_choice": "Trains the navigator's habit and its expected free energy, in generated tasks.",
         "replay_perception": "Trains the navigator's perception further, on the frames that it meets.",

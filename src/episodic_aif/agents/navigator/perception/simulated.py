@@ -58,10 +58,8 @@ PERSISTENCE = 0.9  # the correlation of the noise from one glance to the next
 DEPTH_KNOTS, COLUMN_KNOTS = 6, 8
 DOUBT = DEPTH_KNOTS + COLUMN_KNOTS
 BY_DEPTH, BY_COLUMN, BY_PIXEL = 1.0, 0.5, 0.15
-STEP_IN_FACE, STEP_IN_GROUND = (
-    np.float32(1.2),
-    np.float32(4),
-)  # a greater ratio of neighbouring depths starts a new run
+# A greater ratio of neighbouring depths starts a new run.
+STEP_IN_FACE, STEP_IN_GROUND = np.float32(1.2), np.float32(4)
 UPWARD = np.float32(0.01)  # a normal that points up by less is an upright face's
 
 

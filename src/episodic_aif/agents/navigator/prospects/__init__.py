@@ -1,1 +1,1 @@
-"""What the belief implies for acting: the routes, what they lead to, and where each move would end."""
+"""What the belief implies for acting: the routes, what they lead to, and where each jump would end."""

@@ -16,9 +16,7 @@ from episodic_aif.agents.navigator.prospects.terrain import SURE_RISK, climb, cr
 from episodic_aif.agents.navigator.prospects.ways import BARRED, LATER, richest_way
 from episodic_aif.agents.navigator.settings import GLANCE
 
-ACTIONS = np.stack(
-    [actions_of(np.arange(JUMPS), np.array(side)) for side in (1, -1)]
-)  # [side, JUMPS, GLANCE]
+ACTIONS = actions_of(np.arange(JUMPS), np.array([[1], [-1]]))  # [side, JUMPS, GLANCE]
 # Units that it takes to stop: for a squared speed ahead, which thrust opposes, and for a speed aside.
 BRAKING, SKIDDING = 2.5, 5.0
 MARGINS = np.array([(math.sin(k * math.pi / 4), math.cos(k * math.pi / 4)) for k in range(8)])

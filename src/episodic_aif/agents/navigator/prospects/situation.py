@@ -49,21 +49,10 @@ TARGET = _numbers(
     *("route_ahead", "route_aside", "turning", "route_length", "doubt", "risk", "heat", "blind", "drop"),
     *("out_of_reach", "basin", "in_death"),
     *("tool", "tool_ahead", "tool_aside", "tool_nearness"),  # the movable things around it
-    *(
-        "bend",
-        "bend_aside",
-        "straight",
-    ),  # how the route turns where it leaves the straight line; and how soon
+    *("bend", "bend_aside", "straight"),  # how the route turns where it leaves the straight line; how soon
 )
 JUMP = _numbers(
-    *(
-        "death",
-        "fall",
-        "wall",
-        "death_later",
-        "fall_later",
-        "wall_later",
-    ),  # on it, and while braking after it
+    *("death", "fall", "wall", "death_later", "fall_later", "wall_later"),  # on it, and while braking after
     *("beside_death", "beside_edge", "heat", "shoves", "speed", "skid"),
     *("lasting", "ending", "unwanted"),  # how nearly it would touch such a sphere
     *("progress", "straying", "facing"),  # along the route to the first target

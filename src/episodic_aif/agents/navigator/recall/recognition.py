@@ -30,10 +30,7 @@ WALL_DENSITY = 0.17  # in a new room: of a ray's ending at a wall, for each unit
 STRAY = 0.2  # the share of rays that are as in a new room, by mistakes of perception or of the sketch
 OPEN_FLOOR = 0.7  # how much likelier a ray is to reach the fence, over floor that is known to be open
 LANDMARK_WIDTH = 2.0  # units
-LANDMARK_GAIN, LANDMARK_RAYS = (
-    2.5,
-    3,
-)  # the ratio for one that fits; and the rays that it counts as, being narrow
+LANDMARK_GAIN, LANDMARK_RAYS = 2.5, 3  # the ratio for one that fits; the rays that it counts as, being narrow
 HUE_SPREAD, WRONG_HUE, RAREST_HUE = 0.03, 0.03, 0.08
 UNLIKE = 5  # spreads between two hues, beyond which they have no likeness worth working out
 
