@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study study-2020 value-study peers pretrained navigator tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study study-2020 value-study pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -50,10 +50,6 @@ study-2020: $(READY)
 value-study: $(READY)
 	cd pipelines/value && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/value results/value
-
-peers: $(READY)
-	cd pipelines/peers && $(EAIF) run --workers 2
-	$(EAIF) publish pipelines/peers results/value
 
 # The agent that ships: seed 0 with the defaults, whatever it scored.
 pretrained: $(READY)

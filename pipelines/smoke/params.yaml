@@ -7,9 +7,14 @@ expected_free_energy:
 pretrain: {updates: 120, batch_size: 10}
 replay: {capacity: 1000}
 accumulate: {steps: 4000}
-train_tem: {updates: 60, batch_size: 16}
+train_tem:
+  updates: 60
+  batch_size: 16
+  steps: 2000
+  rounds: 2
+  remainder: {batch_size: 16}
 mcts: {loops: 3}
-tem_mcts: {loops: 3, depth: 1}
+tem_mcts: {loops: 3}
 train_value: {steps: 600, validate_every: 300, validation_steps: 60}
 evaluate: {steps: 300, map_trials: 1}
 discrete:

@@ -52,6 +52,7 @@ def torch_threads(count: int | None) -> Iterator[None]:
 
 class Agent(ABC):
     resolution = 32  # of the frames that it is played with
+    vector_size: int | None = None  # if set, it learned an environment whose vectors take the frames' place
     actions = "basic"  # or "full"
     senses: tuple[str, ...] = ()  # of SENSES: what `act` needs beyond frames and velocity
     knows_arenas = True  # false if it learned a Gymnasium environment, whose actions are not the arena's
@@ -76,7 +77,7 @@ class Agent(ABC):
         The basic actions are forward (0), left (1) and right (2). The full ones are 3 * move + turn.
         """
         frames, velocity, first = np.asarray(frames), np.asarray(velocity), np.asarray(first, bool)
-        if frames.dtype != np.uint8 or frames.ndim != 4 or frames.shape[-1] != 3:
+        if not self.vector_size and (frames.dtype != np.uint8 or frames.ndim != 4 or frames.shape[-1] != 3):
             raise UserError(f"frames must be uint8 [N, H, W, 3], not {frames.dtype} {list(frames.shape)}")
         if velocity.shape != (len(frames), 3) or first.shape != (len(frames),):
             raise UserError(
@@ -121,6 +122,10 @@ class Agent(ABC):
     def prefer(self, weights: Mapping[str, float]) -> None:
         """Give new log preferences to the named outcomes."""
         raise UserError("this agent has no preferences to change")
+
+    def aim_at(self, pictures: np.ndarray) -> None:
+        """Seek what these pictures show, uint8 [K, H, W, 3], in the place of its preferences."""
+        raise UserError("this agent cannot be given a goal, as `tem` and `tem-mcts` can")
 
     def save(self, folder: Path) -> None:
         """Write a folder that `episodic_aif.load` opens."""

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from pathlib import Path
 
-from episodic_aif.agents.base import Agent
+from episodic_aif.agents.base import Agent, torch_threads
 from episodic_aif.agents.baselines import Follower, RandomAgent
 from episodic_aif.agents.families import SHIPPED, find_saved
 from episodic_aif.agents.family import Loading
+from episodic_aif.agents.goal_pictures import Goal, read_pictures
 from episodic_aif.agents.own import is_own
 from episodic_aif.agents.own.agent import OwnAgent, is_trained, load_own, load_trained
 from episodic_aif.arena.interface import COLOURS
@@ -27,6 +28,7 @@ def load(
     rules: str | int | None = None,
     code: str | Sequence[str] = (),
     actions: str = "full",
+    goal: Goal | None = None,
 ) -> Agent:
     """Load a shipped agent, `random`, `follower`, a saved agent's folder, `FILE.py:NAME` or `module:NAME`.
 
@@ -34,10 +36,11 @@ def load(
     `rules` are those of the arenas that it will play in, if they are known.
     `code` names again, as `FILE.py:NAME`, the memory rule or network of yours that it was trained with.
     `actions` are those that a built-in agent answers in. Yours answers in those that it declares.
+    `goal` takes the place of its preferences: pictures as uint8 [K, H, W, 3], an image file, or a folder.
     """
     if actions not in ("basic", "full"):
         raise UserError(f'actions must be "basic" or "full", not {actions!r}')
-    loaded = load_on("cpu", agent, prefer, seed, rules, code)
+    loaded = load_on("cpu", agent, prefer, seed, rules, code, goal)
     if actions == "basic" and loaded.actions != "basic":
         raise UserError("this agent chooses among all nine actions, and cannot answer in the basic three")
     if actions == "full" and not isinstance(loaded, OwnAgent):
@@ -52,6 +55,7 @@ def load_on(
     seed: int = 0,
     rules: str | int | None = None,
     code: str | Sequence[str] = (),
+    goal: Goal | None = None,
 ) -> Agent:
     """The agent answers in the actions that it chooses among."""
     _check_preferences(prefer)
@@ -61,9 +65,18 @@ def load_on(
         loaded: Agent = RandomAgent(seed) if agent == "random" else Follower(known)
     else:
         loaded = _open(agent, Loading(seed=seed, device=device, rules=known or "current", code=named))
+    return motivated(loaded, prefer, goal)
+
+
+def motivated(agent: Agent, prefer: Mapping[str, float] | None, goal: Goal | None) -> Agent:
+    if prefer and goal is not None:
+        raise UserError("a goal takes the place of the preferences: give `goal` or `prefer`, not both")
     if prefer:
-        loaded.prefer(prefer)
-    return loaded
+        agent.prefer(prefer)
+    if goal is not None:
+        with torch_threads(agent.threads):
+            agent.aim_at(read_pictures(goal, agent.resolution))
+    return agent
 
 
 def check_knows_arenas(agent: Agent) -> None:

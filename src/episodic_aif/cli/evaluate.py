@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 AgentName = Annotated[
     str,
     typer.Argument(
-        help="pretrained, navigator, random, follower, a saved agent's folder, FILE.py:NAME or module:NAME."
+        help="tem, pretrained, navigator, random, follower, a saved agent's folder, FILE.py:NAME "
+        "or module:NAME."
     ),
 ]
 Rules = Annotated[
@@ -30,6 +31,9 @@ Rules = Annotated[
 Code = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE.py:NAME", help="Your code that a saved agent needs. It runs only if named."),
+]
+Goal = Annotated[
+    Path | None, typer.Option(help="An image file, or a folder of them: seek what they show, and not food.")
 ]
 Lenient = Annotated[bool, typer.Option("--lenient", help="Read faulty arena files as the player does.")]
 Recursive = Annotated[bool, typer.Option("--recursive", help="Sub-folders too, each a category.")]
@@ -54,7 +58,9 @@ def evaluate(
     ] = "random",
     steps: Annotated[
         int | None,
-        typer.Option(min=1, max=10**9, help="Steps of the random or dark suite.  [default: 100000]"),
+        typer.Option(
+            min=1, max=10**9, help="Steps of random, dark, or a file of one arena.  [default: 100000]"
+        ),
     ] = None,
     trials: Annotated[
         int | None,
@@ -69,6 +75,7 @@ def evaluate(
     prefer: Annotated[
         str | None, typer.Option(help="New preferences, such as green=1,yellow=1,red=-1.")
     ] = None,
+    goal: Goal = None,
     rules: Rules = None,
     recursive: Recursive = False,
     lenient: Lenient = False,
@@ -94,11 +101,12 @@ def evaluate(
     """Score an agent on a suite."""
     from episodic_aif.evaluation import scoring
     from episodic_aif.evaluation.settings import PLAYED_BY_STEPS
+    from episodic_aif.suite_names import is_built_in
 
     if suite in PLAYED_BY_STEPS and trials:
         raise UserError(f"the {suite} suite is played by --steps, not by --trials")
-    if steps and suite not in PLAYED_BY_STEPS:
-        raise UserError(f"only random and dark are played by --steps; {suite} is played by --trials")
+    if steps and suite not in PLAYED_BY_STEPS and is_built_in(suite):
+        raise UserError(f"{suite} is played by --trials, not by --steps")
     if published and not out:
         raise UserError("--published is for the report: give --out too")
     if frames and not out:
@@ -116,6 +124,7 @@ def evaluate(
             steps=steps,
             trials=trials,
             prefer=_parse_preferences(prefer),
+            goal=goal,
             rules=rules,
             recursive=recursive,
             lenient=lenient,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from episodic_aif.cli.evaluate import AgentName, Code, Lenient, Player, Rules
+from episodic_aif.cli.evaluate import AgentName, Code, Goal, Lenient, Player, Rules
 from episodic_aif.errors import UserError
 
 
@@ -15,6 +15,7 @@ def watch(
     arena: Annotated[Path | None, typer.Option(help="An arena file.  [default: the random suite]")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seed of the arena and the agent.")] = 0,
     steps: Annotated[int, typer.Option(min=1, max=5000, help="Cut the episode after this many steps.")] = 500,
+    goal: Goal = None,
     rules: Rules = None,
     lenient: Lenient = False,
     player: Player = None,
@@ -34,6 +35,6 @@ def watch(
     config = load_arena_file(arena, lenient=lenient) if arena else random_arena()
     rules = rules_for([arena] if arena else [], rules, player)
     agent_seed = seed if is_users(agent) else derive(seed, "watch", "agent")
-    loaded = load_on("cpu", agent, seed=agent_seed, rules=rules, code=code or ())
+    loaded = load_on("cpu", agent, seed=agent_seed, rules=rules, code=code or (), goal=goal)
     last = record_episode(loaded, config, out, seed=seed, steps=steps, rules=rules, player=player)
     print(f"{typer.format_filename(out)}: {last.step} steps, reward {last.total:.2f}, {last.outcome}")

@@ -168,6 +168,6 @@ def play_gymnasium(agent: DecidingAgent | None, settings: TaskSettings, steps: i
         policy = agent.decide if agent else lambda *_: rng.integers(task.card.num_actions, size=copies)
         for first, result in decisions(policy, task, steps):
             tally.begin(first)
-            tally.add_reward(np.ones(copies, bool), result.reward, settings.action_repeat)
+            tally.add_reward(np.ones(copies, bool), result.reward, task.card.action_repeat)
     table = tally.table()
     return Episodes({name: table[name] for name in ("steps", "reward")})

@@ -69,6 +69,8 @@ def evaluate(
 
 
 def checked_suite(arenas: str | os.PathLike[str], **settings: Any) -> SuiteSettings:
+    if isinstance(settings.get("goal"), os.PathLike):
+        settings["goal"] = os.fspath(settings["goal"])
     try:
         return SuiteSettings(arenas=as_text(arenas), **settings)
     except ValidationError as error:
@@ -90,6 +92,8 @@ def _loader(agent: Any, suite: SuiteSettings, workers: int, code: str | Sequence
         raise UserError("a live agent plays in this process: leave `workers` out, or save it first")
     if suite.prefer:
         raise UserError("`prefer` would change a live agent for good: call its own `prefer`, if you mean to")
+    if suite.goal:
+        raise UserError("`goal` would change a live agent for good: give it to `load`, if you mean to")
     name = type(agent).__name__
     live = agent if isinstance(agent, Agent) else OwnAgent(agent, name)
     return name, lambda **_: live

@@ -20,7 +20,7 @@ class SuiteSettings(Settings):
     trials: int | None = Field(None, ge=1, le=10**5)
     """Episodes of each arena (1 for files), or tasks of each kind (`generated` 3, `memory` 5, `span` 100)."""
     steps: int | None = Field(None, ge=1, le=10**9)
-    """Steps in all, for `random` and `dark`."""
+    """Steps in all, for `random` and `dark`; or for a file of one arena, which is then played as they are."""
     rules: RulesName | None = None
     """Which player's rules and look to follow. Left out: 2019 for the competition's files, else current."""
     recursive: bool = False
@@ -31,6 +31,8 @@ class SuiteSettings(Settings):
     """Which of the competition's files CC-TT-VV to play. Those whose TT is divisible by 3 are set aside."""
     prefer: dict[Literal["green", "yellow", "red"], float] | None = None
     """New preferences for the agent, such as `{green: 1, yellow: -1}`."""
+    goal: str | None = Field(None, min_length=1)
+    """An image file, or a folder of them. The agent seeks what they show, in the place of its preferences."""
     shift: int = Field(0, ge=0, le=255)
     """Above 0: another floor, and each kind of surface moved by up to this much of 255 in each channel."""
     published: str | None = Field(None, min_length=1)
@@ -51,7 +53,7 @@ class SuiteSettings(Settings):
         if self.arenas and self.by_steps and self.trials:
             raise ValueError(f"the {self.arenas} suite is played by steps, not by trials")
         if self.arenas and not self.by_steps and self.steps:
-            raise ValueError("maps and arena files are played by trials, not by steps")
+            raise ValueError(f"the {self.arenas} suite is played by trials, not by steps")
         if self.generated and ":" in str(self.arenas):
             from episodic_aif.arena.tasks.built_in import drawing
 
@@ -73,7 +75,7 @@ class SuiteSettings(Settings):
 
     @property
     def by_steps(self) -> bool:
-        return self.arenas in PLAYED_BY_STEPS
+        return self.arenas in PLAYED_BY_STEPS or (self.steps is not None and not self.built_in)
 
     @property
     def built_in(self) -> bool:

@@ -32,7 +32,7 @@ STEPS_PER_ARENA = 2000
 TRIALS_PER_SEED = 256  # episodes whose arenas are seeded as one batch
 PLAYERS_AT_ONCE = 4  # each Unity player is a large process
 
-Loader = Callable[..., Agent]  # load(prefer=, seed=, rules=)
+Loader = Callable[..., Agent]  # load(prefer=, goal=, seed=, rules=)
 Workers = Callable[[Callable[[Any], Episodes], Iterable[Any]], Iterable[Episodes]]  # as `map`
 
 
@@ -153,7 +153,7 @@ class _Setup:
         seed = derive(self.seed_of("agent"), start) if start else self.seed_of("agent")
         if self.agent_seed is not None:
             seed = self.agent_seed
-        return self.load(prefer=self.suite.prefer, seed=seed, rules=self.suite.rules)
+        return self.load(prefer=self.suite.prefer, goal=self.suite.goal, seed=seed, rules=self.suite.rules)
 
     @contextmanager
     def game(
@@ -203,12 +203,14 @@ class _Setup:
 def _by_steps(setup: _Setup, agent: Agent, label: str) -> Episodes:
     name, steps = str(setup.suite.arenas), setup.suite.steps or STEPS
     count = min(PLAYERS_AT_ONCE if setup.player else MOST_ARENAS, math.ceil(steps / STEPS_PER_ARENA))
-    (entry,) = read_battery(setup.suite, embedded=not setup.player)
+    entry, *others = read_battery(setup.suite, embedded=not setup.player)
+    if others:
+        raise UserError(f"{name} holds {1 + len(others):,} arenas, so it is played by trials, not by steps")
     with (
         setup.game(agent, [entry.config] * count, entry.max_steps, setup.seed_of("arenas")) as game,
         progress_bar(label, steps, "step") as bar,
     ):
-        return _named(game.play_steps(steps, bar.update), [name], [""])
+        return _named(game.play_steps(steps, bar.update), [entry.name], [""])
 
 
 def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Episodes:

@@ -1,1 +1,1 @@
-"""What an agent keeps of its experience: the replay buffer and the episodic bank."""
+"""What an agent keeps of its experience: the gate, episodic memories and prioritised replay."""

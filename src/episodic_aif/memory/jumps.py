@@ -1,4 +1,4 @@
-"""Cutting experience into episodic jumps, and carrying evidence back along them. Arrays are [T, N, ...]."""
+"""Cutting experience into episodic jumps after the fact. Arrays are [T, N, ...]."""
 
 from typing import NamedTuple, Self
 
@@ -60,20 +60,3 @@ def find_jumps(
         remembered = rule(met.ravel(), np.full(met.size, ahead + 1)).reshape(met.shape)
         going[starts] &= ~(breaks[ahead:] | remembered)
     return Jumps(length, gathered, remaining)
-
-
-def traced_returns(
-    evidence: np.ndarray, discount: np.ndarray, trace: np.ndarray, value: np.ndarray, cut: np.ndarray
-) -> np.ndarray:
-    """Lambda-returns, [T, N, P, E]: each decision's evidence, then a mix of what did follow and what should.
-
-    evidence: [T, N, E]. discount: [T, N]. trace: [T, N], the weight of what did follow.
-    value: [T + 1, N, P, E], what should follow each state. cut: bool [T, N], where what followed is unknown.
-    """
-    discount, trace = discount[..., None, None], trace[..., None, None]
-    own, carried = evidence[:, :, None] + discount * (1 - trace) * value[1:], discount * trace
-    own[cut], carried[cut] = value[:-1][cut], 0
-    returns = value.copy()
-    for row in reversed(range(len(evidence))):
-        returns[row] = own[row] + carried[row] * returns[row + 1]
-    return returns[:-1]

@@ -1,41 +1,14 @@
-"""The prioritised replay buffer (PRB), eqs. 27 and 28."""
+"""Prioritised replay, eqs. 27 and 28."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, Self, get_args
 
 import numpy as np
-from pydantic import Field
+from numpy.typing import ArrayLike
 
+from episodic_aif.errors import UserError
 from episodic_aif.memory.sum_tree import SumTree
-from episodic_aif.settings import Settings
 
-FreeEnergyName = Literal["autoencoder", "transition", "habit"]
-FREE_ENERGIES: tuple[FreeEnergyName, ...] = get_args(FreeEnergyName)
-SMALLEST_FREE_ENERGY = 1e-6  # so that every transition can be drawn again
-NONE = -1
-
-
-class ReplaySettings(Settings):
-    capacity: int = Field(100_000, ge=1, le=10_000_000)
-    """How many of the latest transitions are kept."""
-    priority: FreeEnergyName = "transition"
-    """The free energy F that sets a transition's priority."""
-    alpha: float = Field(0.6, ge=0, le=8)
-    """A transition is drawn in proportion to F^alpha (eq. 27). 0 is uniform replay."""
-    beta: float = Field(0.0, ge=0, le=1)
-    """Its loss is weighted by (N p)^-beta (eq. 28). This is beta at the first update."""
-    anneal_beta: bool = False
-    """Raise beta linearly to 1 over the training."""
-
-
-class Transitions(NamedTuple):
-    frames: np.ndarray  # o, uint8 [B, H, W, 3]
-    action: np.ndarray  # int [B]
-    next_frames: np.ndarray  # o', uint8 [B, H, W, 3]
-    action_probabilities: np.ndarray  # the planner's P(a), float32 [B, A]
-
-    def take(self, index: np.ndarray | slice) -> Self:
-        return type(self)(*(column[index] for column in self))
+SMALLEST_PRIORITY = 1e-6  # so that every row can be drawn again
 
 
 class Priorities:
@@ -45,9 +18,7 @@ class Priorities:
         self._tree, self._alpha = SumTree(capacity), alpha
 
     def update(self, index: np.ndarray, free_energy: np.ndarray) -> None:
-        self._tree[index] = (
-            np.maximum(free_energy.astype(float), SMALLEST_FREE_ENERGY) ** self._alpha
-        )  # eq. 27
+        self._tree[index] = np.maximum(free_energy.astype(float), SMALLEST_PRIORITY) ** self._alpha  # eq. 27
 
     def sample(
         self, count: int, filled: int, beta: float, rng: np.random.Generator
@@ -59,77 +30,69 @@ class Priorities:
 
 
 class PrioritisedReplay:
-    """A ring of transitions. A frame is stored once: o' is the o of the transition that follows."""
+    """The latest `capacity` rows of named arrays, each drawn in proportion to its priority to the `alpha`."""
 
-    _COLUMNS = ("frames", "action", "action_probabilities", "free_energies", "_successor")
-
-    def __init__(self, settings: ReplaySettings, frame_shape: tuple[int, ...], num_actions: int) -> None:
-        self.settings = settings
-        capacity = settings.capacity
-        self.frames = np.zeros((capacity, *frame_shape), np.uint8)
-        self.action = np.zeros(capacity, np.int64)
-        self.action_probabilities = np.zeros((capacity, num_actions), np.float32)
-        self.free_energies = np.zeros((capacity, len(FREE_ENERGIES)), np.float32)
-        self._successor = np.full(capacity, NONE)
-        self._last_frames: dict[int, np.ndarray] = {}  # o' of the transitions that nothing follows
-        self._priorities = Priorities(capacity, settings.alpha)
-        self._added = 0
+    def __init__(self, capacity: int, alpha: float = 0.6) -> None:
+        self.capacity, self.added = capacity, 0
+        self.columns: dict[str, np.ndarray] = {}  # the first rows decide their names and shapes
+        self.priority = np.zeros(capacity, np.float32)
+        self._priorities = Priorities(capacity, alpha)
 
     def __len__(self) -> int:
-        return min(self._added, self.settings.capacity)
+        return min(self.added, self.capacity)
 
-    def add(self, fresh: Transitions, free_energies: np.ndarray, arenas: int) -> None:
-        """Append transitions [B] that come from `arenas` arenas in turn, with their F [B, 3]."""
-        capacity = self.settings.capacity
-        index = (self._added + np.arange(len(fresh.action))) % capacity
-        for row, slot in enumerate(index.tolist()):
-            self.frames[slot] = fresh.frames[row]
-            self._successor[slot] = NONE
-            self._last_frames[slot] = fresh.next_frames[row].copy()
-            before = (slot - arenas) % capacity
-            follows = arenas < capacity and before in self._last_frames
-            if follows and self._last_frames[before].tobytes() == fresh.frames[row].tobytes():
-                self._successor[before] = slot
-                del self._last_frames[before]
-        self.action[index] = fresh.action
-        self.action_probabilities[index] = fresh.action_probabilities
-        self._added += len(index)
-        self.update(index, free_energies)
+    def __getitem__(self, index: ArrayLike) -> dict[str, np.ndarray]:
+        return {name: column[np.asarray(index)] for name, column in self.columns.items()}
 
-    def update(self, index: np.ndarray, free_energies: np.ndarray) -> None:
-        """Give these transitions their latest free energies [B, 3], and so new priorities."""
-        self.free_energies[index] = free_energies
-        chosen = self.free_energies[index, FREE_ENERGIES.index(self.settings.priority)]
-        self._priorities.update(index, chosen)
+    def add(self, rows: Mapping[str, ArrayLike], priority: ArrayLike) -> np.ndarray:
+        """Append arrays [B, ...] with their priorities [B], or one for all. Returns where they went."""
+        fresh = self._checked(rows)
+        index = (self.added + np.arange(len(next(iter(fresh.values()))))) % self.capacity
+        self.update(index, priority)
+        for name, values in fresh.items():
+            if name not in self.columns:
+                self.columns[name] = np.zeros((self.capacity, *values.shape[1:]), values.dtype)
+            # Whole numbers may be followed by fractions, as with rewards, and none may be cut off.
+            wide_enough = np.promote_types(self.columns[name].dtype, values.dtype)
+            self.columns[name] = self.columns[name].astype(wide_enough, copy=False)
+            self.columns[name][index] = values
+        self.added += len(index)
+        return index
 
-    def sample(self, count: int, progress: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Indices [B] and their importance weights [B], when `progress` of the training (0 to 1) is done."""
-        beta = self.settings.beta
-        if self.settings.anneal_beta:
-            beta += (1 - beta) * progress
+    def update(self, index: ArrayLike, priority: ArrayLike) -> None:
+        """Give these rows new priorities, such as their latest free energies."""
+        index, priority = np.asarray(index), np.asarray(priority, np.float32)
+        if priority.shape not in ((), index.shape) or not np.isfinite(priority).all():
+            raise UserError(f"{len(index)} rows need as many finite priorities, or one for all")
+        self.priority[index] = priority
+        self._priorities.update(index, self.priority[index])
+
+    def sample(self, count: int, beta: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        """Indices [B], and the weights [B] that undo the priorities' bias as `beta` goes from 0 to 1."""
+        if not len(self):
+            raise UserError("there is nothing to replay yet: add some rows first")
         return self._priorities.sample(count, len(self), beta, rng)
 
-    def __getitem__(self, index: np.ndarray) -> Transitions:
-        successor = self._successor[index]
-        next_frames = self.frames[successor]
-        for row in np.flatnonzero(successor == NONE):
-            next_frames[row] = self._last_frames[index[row]]
-        return Transitions(
-            self.frames[index], self.action[index], next_frames, self.action_probabilities[index]
+    def _checked(self, rows: Mapping[str, ArrayLike]) -> dict[str, np.ndarray]:
+        fresh = {name: np.asarray(values) for name, values in rows.items()}
+        lengths = {values.shape[:1] for values in fresh.values()}
+        if len(lengths) != 1 or lengths == {()}:
+            raise UserError("give named arrays [B, ...], all with the same number of rows B")
+        given, kept = (
+            {name: each.shape[1:] for name, each in part.items()} for part in (fresh, self.columns)
         )
+        if kept and given != kept:
+            raise UserError(f"a row has the shapes {kept}, and not {given}")
+        return fresh
 
     def state_dict(self) -> dict[str, np.ndarray]:
         """Views, not copies: save them before the buffer changes."""
-        last_frames = np.array(list(self._last_frames.values()), np.uint8)
-        return {name.lstrip("_"): getattr(self, name)[: len(self)] for name in self._COLUMNS} | {
-            "added": np.array(self._added),
-            "last_slots": np.array(list(self._last_frames), np.int64),
-            "last_frames": last_frames,
-        }
+        columns = {f"column/{name}": column[: len(self)] for name, column in self.columns.items()}
+        return columns | {"priority": self.priority[: len(self)], "added": np.array(self.added)}
 
     def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
-        self._added = int(state["added"])
-        for name in self._COLUMNS:
-            getattr(self, name)[: len(self)] = state[name.lstrip("_")]
-        self._last_frames = dict(zip(state["last_slots"].tolist(), state["last_frames"].copy(), strict=True))
-        self.update(np.arange(len(self)), state["free_energies"])
+        self.columns, self.added = {}, 0
+        rows = {key.removeprefix("column/"): each for key, each in state.items() if key.startswith("column/")}
+        if rows:
+            self.add(rows, state["priority"])
+        self.added = int(state["added"])

@@ -1,6 +1,7 @@
 """Diagonal Gaussians. Every quantity is in nats and summed over the last axis."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,13 @@ class Gaussian(NamedTuple):
         mean, unbounded = output.chunk(2, dim=-1)
         return cls(mean, LOG_VARIANCE_BOUND * torch.tanh(unbounded / LOG_VARIANCE_BOUND))
 
+    @classmethod
+    def stack(cls, parts: Sequence["Gaussian"]) -> Self:
+        return cls(*(torch.stack(each) for each in zip(*parts, strict=True)))
+
+    def take(self, index: np.ndarray | slice) -> Self:
+        return type(self)(self.mean[index], self.log_variance[index])
+
     def detach(self) -> Self:
         return type(self)(self.mean.detach(), self.log_variance.detach())
 
@@ -37,9 +45,12 @@ class Gaussian(NamedTuple):
 
     def kl(self, prior: "Gaussian") -> Tensor:
         """KL[self || prior]."""
+        return self.kl_by_dimension(prior).sum(-1)
+
+    def kl_by_dimension(self, prior: "Gaussian") -> Tensor:
         log_ratio = self.log_variance - prior.log_variance
         distance = (self.mean - prior.mean).square() * (-prior.log_variance).exp()
-        return (log_ratio.exp() + distance - 1 - log_ratio).sum(-1) / 2
+        return (log_ratio.exp() + distance - 1 - log_ratio) / 2
 
     def kl_to_standard(self) -> Tensor:
         """KL[self || N(0, I)]."""

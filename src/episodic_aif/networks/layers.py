@@ -1,4 +1,4 @@
-"""What the small networks of `tem-value` and its peers are built from."""
+"""What the small networks of several families are built from."""
 
 import numpy as np
 import torch
@@ -18,3 +18,16 @@ def perceptron(inputs: int, width: int, outputs: int) -> nn.Sequential:
         last.weight.mul_(0.05)
         last.bias.zero_()
     return nn.Sequential(*hidden_layer(inputs, width), *hidden_layer(width, width), last)
+
+
+class Futures(nn.Sequential):
+    """The discounted evidence to come, if each action is followed by each policy: [B, D] -> [B, P, A, E]."""
+
+    def __init__(self, inputs: int, width: int, policies: int, actions: int, evidence: int) -> None:
+        super().__init__(*perceptron(inputs, width, policies * (1 + actions) * evidence))
+        self.shape = (policies, 1 + actions, evidence)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        output = super().forward(inputs).view(len(inputs), *self.shape)
+        shared, advantage = output[:, :, :1], output[:, :, 1:]
+        return shared + advantage - advantage.mean(2, keepdim=True)

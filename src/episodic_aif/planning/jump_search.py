@@ -1,11 +1,9 @@
 """Planning over jumps, with a learned remainder of G for all that lies beyond the last one."""
 
-from typing import Protocol
-
 import numpy as np
 from pydantic import Field
 
-from episodic_aif.planning.world import branch
+from episodic_aif.planning.world import World, best_action, branch
 from episodic_aif.settings import Settings
 
 
@@ -18,32 +16,12 @@ class JumpSearchSettings(Settings):
     """A prior over policies: a turn is never followed at once by the opposite turn."""
 
 
-class JumpWorld(Protocol):
-    """G comes as its terms, on the last axis."""
-
-    num_actions: int
-
-    def jump(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """[B, L], int [B] -> the next latent [B, L], G on the way [B, E], and the discount after it [B]."""
-
-    def remainder(self, latent: np.ndarray) -> np.ndarray:
-        """All the G still to come after each action, [B, A, E]."""
-
-    def forbidden(self, latent: np.ndarray) -> np.ndarray:
-        """bool [B, A]."""
-
-
-def best_action(terms: np.ndarray, forbidden: np.ndarray) -> np.ndarray:
-    """[..., A, E], bool [..., A] -> the allowed action of least G, int [...]."""
-    return np.where(forbidden, np.inf, terms.sum(-1)).argmin(-1)
-
-
-def search(world: JumpWorld, latent: np.ndarray, jumps: int, trust: float) -> np.ndarray:
+def search(world: World, latent: np.ndarray, jumps: int, trust: float) -> np.ndarray:
     """The terms of G for each first action, [B, L] -> [B, A, E]."""
     learned = world.remainder(latent)
     if not jumps:
         return learned
-    following, on_the_way, discount = world.jump(*branch(latent, world.num_actions))
+    following, on_the_way, discount = world.step(*branch(latent, world.num_actions))
     beyond = search(world, following, jumps - 1, trust)
     best = beyond[np.arange(len(beyond)), best_action(beyond, world.forbidden(following))]
     planned = on_the_way + discount[:, None] * best

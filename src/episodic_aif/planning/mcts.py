@@ -1,12 +1,16 @@
 """Monte-Carlo tree search with a habit prior (eq. 25), growing N trees at once."""
 
+from typing import Protocol
+
 import numpy as np
 from pydantic import Field
 
-from episodic_aif.planning.world import NO_ACTION, Plan, World, branch, sample, softmax
+from episodic_aif.planning.world import NO_ACTION, Plan, World, beyond, sample, softmax
 from episodic_aif.settings import Settings
 
 UNEXPANDED = -1
+
+Edges = tuple[np.ndarray, np.ndarray, np.ndarray]  # the tree, the node and the action of each, int [B]
 
 
 class MCTSSettings(Settings):
@@ -25,50 +29,112 @@ class MCTSSettings(Settings):
     """Take the habit's best action without a search when it passes the decision threshold."""
     decision_threshold: float = Field(0.8, ge=0, le=1)
     """T_dec, the probability that the habit needs for its shortcut."""
+    whole_levels: bool = False
+    """The loops first go to as many whole levels of the tree as they cover, each in one batch. The path of
+    least G is then chosen, where otherwise it is the most visited."""
+    commit: int | None = Field(None, ge=1)
+    """Steps of the chosen path that are carried out before it plans again. Null: all of them."""
+    trust: float = Field(1.0, ge=0, le=1)
+    """Weight of an imagined step against a learned remainder for the same action."""
+
+
+class HabitualWorld(World, Protocol):
+    @property
+    def has_remainder(self) -> bool:
+        """Without one, a longer path gathers more G, so paths compare by their G per step."""
+
+    def habit(self, latent: np.ndarray) -> np.ndarray:
+        """Q(a|s), [B, L] -> [B, A]."""
 
 
 class _Forest:
     """N trees of up to K nodes. Statistics belong to edges, so every array is [N, K, A, ...]."""
 
-    def __init__(self, world: World, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator):
+    def __init__(
+        self, world: HabitualWorld, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator
+    ) -> None:
         self.world, self.settings, self.rng = world, settings, rng
         self.horizon = settings.horizon or settings.loops + settings.depth
         self.trees = np.arange(len(root))
+        self.size = np.ones(len(root), int)  # nodes in each tree
         edges = (len(root), settings.loops, world.num_actions)
         self.child = np.full(edges, UNEXPANDED)
-        self.latent = np.zeros((*edges, root.shape[1]), root.dtype)  # where the edge leads
+        self.allowed = np.zeros(edges, bool)
+        self.latent = np.empty((*edges, root.shape[1]), root.dtype)  # where the edge leads
         self.step_g = np.zeros(edges)  # G of the edge's own step
+        self.discount = np.zeros(edges)  # of what follows that step
+        self.learned_g = np.zeros(edges)  # what the remainder expects of the edge and all that follows
         self.habit = np.zeros(edges)  # Q(a|s)
         self.visits = np.ones(edges)  # N(s, a); the expansion is the first
-        self.path_g = np.zeros(edges)  # G of the best path known from the edge onwards
-        self.path_steps = np.ones(edges)  # and its length: paths differ in it, so they compare per step
-        self.expand(self.trees, 0, root, np.zeros(len(root), int))
+        self.path_g = np.full(edges, np.inf)  # G of the best path known from the edge onwards
+        self.path_steps = np.ones(edges)  # and its length
+        self.loops = 1
+        if settings.whole_levels:
+            self.fill_levels(root)
+        else:
+            self.look_ahead(self.expand(self.trees, self.size - 1, root), np.zeros(len(root), int))
+
+    def g(self, trees: np.ndarray, node: np.ndarray) -> np.ndarray:
+        """What paths are compared by, [B, A]."""
+        return self.path_g[trees, node] / (1 if self.world.has_remainder else self.path_steps[trees, node])
 
     def value(self, trees: np.ndarray, node: np.ndarray) -> np.ndarray:
         """-G scaled to [0, 1] among siblings, [B, A], so that c means the same in every model."""
-        mean_g = self.path_g[trees, node] / self.path_steps[trees, node]
-        worst = mean_g.max(-1, keepdims=True)
-        return (worst - mean_g) / (worst - mean_g.min(-1, keepdims=True) + 1e-12)
+        g = self.g(trees, node)
+        worst = g.max(-1, keepdims=True, where=self.allowed[trees, node], initial=-np.inf)
+        return (worst - g) / (worst - g.min(-1, keepdims=True) + 1e-12)
 
-    def expand(self, trees: np.ndarray, node: int, latent: np.ndarray, level: np.ndarray) -> None:
-        """Try every action from latents [B, L], `level` [B] steps down, and let the habit carry on."""
-        actions = self.world.num_actions
+    def expand(self, trees: np.ndarray, node: np.ndarray, latent: np.ndarray) -> Edges:
+        """Imagine every allowed action from the latents [B, L] of new nodes. Returns their edges."""
+        self.allowed[trees, node] = allowed = ~self.world.forbidden(latent)
+        if self.settings.trust < 1:
+            self.learned_g[trees, node] = self.world.remainder(latent).sum(-1)
         self.habit[trees, node] = self.world.habit(latent)
-        latent, step_g = self.world.step(*branch(latent, actions))
-        self.latent[trees, node] = latent.reshape(len(trees), actions, -1)
-        self.step_g[trees, node] = step_g.reshape(-1, actions)
+        row, action = np.nonzero(allowed)
+        edges = (trees[row], node[row], action)
+        self.latent[edges], terms, self.discount[edges] = self.world.step(latent[row], action)
+        self.step_g[edges] = terms.sum(-1)
+        return edges
 
-        steps = np.minimum(1 + self.settings.depth, self.horizon - level)
-        total, latent = step_g.astype(float), latent.copy()
-        for taken in range(1, steps.max()):
-            going = (steps > taken).repeat(actions)
-            action = sample(self.world.habit(latent[going]), self.rng)
-            latent[going], step_g = self.world.step(latent[going], action)
-            total[going] += step_g
-        self.path_g[trees, node] = total.reshape(-1, actions)
-        self.path_steps[trees, node] = steps[:, None]
+    def add_nodes(self, edges: Edges) -> Edges:
+        """Expand the node that each edge leads to. The edges come tree after tree."""
+        trees = edges[0]
+        self.child[edges] = node = self.size[trees] + np.arange(len(trees)) - np.searchsorted(trees, trees)
+        self.size += np.bincount(trees, minlength=len(self.size))
+        return self.expand(trees, node, self.latent[edges])
 
-    def grow(self, new_node: int) -> None:
+    def look_ahead(self, leaves: Edges, level: np.ndarray) -> None:
+        """Value new edges, `level` [N] steps down: the habit carries on, and then the remainder."""
+        steps = np.minimum(self.settings.depth, self.horizon - 1 - level[leaves[0]])
+        latent, total, weight = self.latent[leaves], np.zeros(len(steps)), np.ones(len(steps))
+        for taken in range(steps.max()):
+            going = steps > taken
+            habit = np.where(self.world.forbidden(latent[going]), 0, self.world.habit(latent[going]) + 1e-12)
+            action = sample(habit / habit.sum(-1, keepdims=True), self.rng)
+            latent[going], terms, discount = self.world.step(latent[going], action)
+            total[going] += weight[going] * terms.sum(-1)
+            weight[going] *= discount
+        self.settle(leaves, total + weight * beyond(self.world, latent), steps)
+
+    def settle(self, edges: Edges, following_g: np.ndarray, following_steps: np.ndarray) -> None:
+        planned, trust = self.step_g[edges] + self.discount[edges] * following_g, self.settings.trust
+        self.path_g[edges] = trust * planned + (1 - trust) * self.learned_g[edges]
+        self.path_steps[edges] = 1 + following_steps
+
+    def fill_levels(self, root: np.ndarray) -> None:
+        levels = [self.expand(self.trees, self.size - 1, root)]
+        while len(levels) < self.horizon:
+            if self.loops + (wide := self.world.num_actions ** len(levels)) > self.settings.loops:
+                break
+            levels.append(self.add_nodes(levels[-1]))
+            self.loops += wide
+        self.look_ahead(levels[-1], np.full(len(root), len(levels) - 1))
+        for edges in reversed(levels[:-1]):
+            self.back_up(*edges)
+        if len(levels) == self.horizon:  # nothing is left to expand
+            self.loops = self.settings.loops
+
+    def grow(self) -> None:
         """One loop: walk down each tree, expand the leaf, and back its G up the path."""
         count = len(self.trees)
         trees, node = self.trees, np.zeros(count, int)
@@ -84,11 +150,10 @@ class _Forest:
             trees, node = trees[child != UNEXPANDED], child[child != UNEXPANDED]
 
         if len(trees := self.trees[level < self.horizon]):
-            leaf = (trees, leaf_node[trees], leaf_action[trees])
-            self.child[leaf] = new_node
-            self.expand(trees, new_node, self.latent[leaf], level[trees])
-        for trees, node, action in reversed(path):
-            self.back_up(trees, node, action)
+            self.look_ahead(self.add_nodes((trees, leaf_node[trees], leaf_action[trees])), level)
+        for edges in reversed(path):
+            self.back_up(*edges)
+        self.loops += 1
 
     def back_up(self, trees: np.ndarray, node: np.ndarray, action: np.ndarray) -> None:
         """An edge is worth its best continuation. A mean would blame it for actions that are only tried."""
@@ -96,17 +161,15 @@ class _Forest:
         child = self.child[trees, node, action]
         inner = child != UNEXPANDED
         trees, child = trees[inner], child[inner]
-        edge, best = (trees, node[inner], action[inner]), (trees, child, self.value(trees, child).argmax(-1))
-        self.path_g[edge] = self.step_g[edge] + self.path_g[best]
-        self.path_steps[edge] = 1 + self.path_steps[best]
+        best = (trees, child, self.g(trees, child).argmin(-1))
+        self.settle((trees, node[inner], action[inner]), self.path_g[best], self.path_steps[best])
 
-    def most_visited_path(self, longest: int) -> np.ndarray:
+    def chosen_path(self, longest: int) -> np.ndarray:
         path = np.full((len(self.trees), longest), NO_ACTION)
         trees, node = self.trees, np.zeros(len(self.trees), int)
         for level in range(longest):
-            action = (self.visits[trees, node] + 0.5 * self.value(trees, node)).argmax(
-                -1
-            )  # value breaks ties
+            visits = 0 if self.settings.whole_levels else self.visits[trees, node]
+            action = (visits + 0.5 * self.value(trees, node)).argmax(-1)  # value only breaks ties of visits
             path[trees, level] = action
             child = self.child[trees, node, action]
             trees, node = trees[child != UNEXPANDED], child[child != UNEXPANDED]
@@ -114,19 +177,25 @@ class _Forest:
                 break
         return path
 
+    def action_probabilities(self) -> np.ndarray:
+        if self.settings.whole_levels:
+            return softmax(-self.g(self.trees, np.zeros_like(self.trees)))
+        visits = self.visits[:, 0] * self.allowed[:, 0]
+        return visits / visits.sum(-1, keepdims=True)
 
-def search(world: World, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator) -> Plan:
+
+def search(world: HabitualWorld, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator) -> Plan:
     """Plan a path from each of the latents [N, L]."""
     probabilities = world.habit(root).astype(float)
-    longest = min(settings.loops, settings.horizon or settings.loops)
-    path = np.full((len(root), longest), NO_ACTION)
+    longest = min(filter(None, (settings.loops, settings.horizon, settings.commit)))
+    path, g = np.full((len(root), longest), NO_ACTION), np.full(probabilities.shape, np.nan)
     path[:, 0] = probabilities.argmax(-1)
 
     unsure = ~(settings.habit_shortcut & (probabilities.max(-1) > settings.decision_threshold))
     if unsure.any():
         forest = _Forest(world, root[unsure], settings, rng)
-        for node in range(1, settings.loops):
-            forest.grow(node)
-        path[unsure] = forest.most_visited_path(longest)
-        probabilities[unsure] = forest.visits[:, 0] / forest.visits[:, 0].sum(-1, keepdims=True)
-    return Plan(path, probabilities)
+        while forest.loops < settings.loops:
+            forest.grow()
+        path[unsure], g[unsure] = forest.chosen_path(longest), forest.path_g[:, 0]
+        probabilities[unsure] = forest.action_probabilities()
+    return Plan(path, probabilities, g)

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from episodic_aif.planning.world import Plan, World, branch, sample, softmax
+from episodic_aif.planning.world import Plan, World, beyond, branch, sample, softmax
 from episodic_aif.settings import Settings
 
 
@@ -19,10 +19,13 @@ class MPCSettings(Settings):
 def search(world: World, root: np.ndarray, settings: MPCSettings, rng: np.random.Generator) -> Plan:
     """Plan one action from each of the latents [N, L]."""
     latent, action = branch(root, world.num_actions)
-    total = np.zeros(len(action))  # G of each policy, eq. 23
+    total, weight = np.zeros(len(action)), np.ones(len(action))  # G of each policy, eq. 23
     for _ in range(settings.horizon):
-        latent, step_g = world.step(latent, action)
-        total += step_g
-    probabilities = softmax(-settings.precision * total.reshape(len(root), -1))  # [N, A]
+        latent, terms, discount = world.step(latent, action)
+        total += weight * terms.sum(-1)
+        weight *= discount
+    total += weight * beyond(world, latent)
+    g = np.where(world.forbidden(root), np.inf, total.reshape(len(root), -1))  # [N, A]
+    probabilities = softmax(-settings.precision * g)
     chosen = sample(probabilities, rng) if settings.sample_action else probabilities.argmax(-1)
-    return Plan(chosen[:, None], probabilities)
+    return Plan(chosen[:, None], probabilities, g)

@@ -7,19 +7,41 @@ import numpy as np
 NO_ACTION = -1
 
 
+class Imagined(NamedTuple):
+    """One imagined step, which may be a jump of any length."""
+
+    latent: np.ndarray  # where it leads, [B, L]
+    terms: np.ndarray  # of the expected free energy G on the way, [B, E]
+    discount: np.ndarray  # of all that follows, [B]: less after a longer step, and 0 where the episode ends
+
+
 class World(Protocol):
     num_actions: int
 
-    def step(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """[B, L], int [B] -> the next latent [B, L] and that step's expected free energy G [B]."""
+    def step(self, latent: np.ndarray, action: np.ndarray) -> Imagined:
+        """[B, L], int [B]."""
 
-    def habit(self, latent: np.ndarray) -> np.ndarray:
-        """Q(a|s), [B, L] -> [B, A]."""
+    def remainder(self, latent: np.ndarray) -> np.ndarray:
+        """The terms of all the G still to come after each action, without imagining it, [B, A, E]."""
+
+    def forbidden(self, latent: np.ndarray) -> np.ndarray:
+        """The actions that the prior over policies rules out, bool [B, A]."""
 
 
 class Plan(NamedTuple):
     path: np.ndarray  # int [N, steps], padded with NO_ACTION
     action_probabilities: np.ndarray  # P(a), [N, A]
+    g: np.ndarray  # of the best path found that begins with each action, [N, A]
+
+
+def best_action(terms: np.ndarray, forbidden: np.ndarray) -> np.ndarray:
+    """[..., A, E], bool [..., A] -> the allowed action of least G, int [...]."""
+    return np.where(forbidden, np.inf, terms.sum(-1)).argmin(-1)
+
+
+def beyond(world: World, latent: np.ndarray) -> np.ndarray:
+    """The G that is left when a path stops here, [B, L] -> [B]."""
+    return np.where(world.forbidden(latent), np.inf, world.remainder(latent).sum(-1)).min(-1)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -59,6 +59,10 @@ def playing(agent: Entrant, project: Path) -> dict[str, Any]:
 def suite(agent: Entrant, name: str, project: Path) -> dict[str, Any]:
     played = agent.suites[name]
     settings = played.model_dump(mode="json", exclude=_FOR_THE_REPORT)
+    if played.goal:
+        if not (goal := project / Path(played.goal).expanduser()).exists():
+            raise UserError(f"suites.{name}.goal: {played.goal} does not exist")
+        settings["goal"] = digest_of(None, [goal])
     if agent.task:
         return settings | {"name": name, "task": training(agent.stages[-1], agent, project)}
     arenas = _arenas(f"suites.{name}", str(played.arenas), project, played.recursive, named=True)

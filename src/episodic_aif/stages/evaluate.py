@@ -12,7 +12,7 @@ from episodic_aif import storage
 from episodic_aif.agents.base import Agent
 from episodic_aif.agents.family import Loading
 from episodic_aif.agents.own.agent import load_own, save_card
-from episodic_aif.agents.store import load_on
+from episodic_aif.agents.store import load_on, motivated
 from episodic_aif.evaluation.episodes import Episodes
 from episodic_aif.evaluation.settings import folder_name
 from episodic_aif.evaluation.suites import play_suite
@@ -60,17 +60,21 @@ def _given_to_make(agent: "Entrant") -> list[str]:
 
 
 def _load(
-    job: "Job", agent: "Entrant", source: str | Path, prefer: Any, seed: int, rules: str | None
+    job: "Job",
+    agent: "Entrant",
+    source: str | Path,
+    prefer: Any,
+    goal: str | None,
+    seed: int,
+    rules: str | None,
 ) -> Agent:
     if not agent.own:
-        return load_on(job.device() if agent.family else "cpu", source, prefer, seed, rules, job.code)
+        return load_on(job.device() if agent.family else "cpu", source, prefer, seed, rules, job.code, goal)
     folder = Path(source) if agent.train else None
     loaded = load_own(agent.like, Loading(seed, rules=rules or "current"), folder, job.params.settings)
     if "torch" in sys.modules:
         job.device()  # for its thread count
-    if prefer:
-        loaded.prefer(prefer)
-    return loaded
+    return motivated(loaded, prefer, goal)
 
 
 def _play(job: "Job", agent: "Entrant", source: str | Path) -> None:

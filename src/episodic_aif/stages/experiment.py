@@ -231,3 +231,22 @@ def _place(path: str, project: Path, where: str) -> Path:
 
 def _name_of(family: Family) -> str:
     return next(name for name, each in FAMILIES.items() if each is family)
+
+
+def unread_tasks(params: Params, project: Path) -> list[str]:
+    """A warning for each task that the file names, and that none of its agents learns."""
+
+    def task_keys(stages: Iterable[str]) -> list[str]:
+        return [key for name in stages for key in (*TRAINING[name].arenas, *TRAINING[name].environments)]
+
+    read = {key for agent in entrants(params, project) for key in task_keys(agent.stages)}
+    usual, warnings = Params().within(task_keys(TRAINING)), []
+    for key, task in params.within(usual).items():
+        if task != usual[key] and key not in read:
+            readers = [
+                name for name, recipe in RECIPES.items() if recipe.stage and key in task_keys([recipe.stage])
+            ]
+            warnings.append(
+                f"no listed agent learns {task}, since {key} is read only by {', '.join(readers)}"
+            )
+    return warnings

@@ -37,7 +37,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _CHANGES = re.compile(r"^(agents\..+?\.change|tune\.budget|tune\.fixed)\.")
 _NAMES = re.compile(  # settings that hold a name or a path, however much it looks like a number
     r"agents|suites|tune\.(agent|suite)|report\.controls\..+|runtime\.experiment"
-    r"|agents\..+\.(like|start_from|suites|reads)|.+\.(arenas|published|published_agents)"
+    r"|agents\..+\.(like|start_from|suites|reads)|.+\.(arenas|goal|published|published_agents)"
 )
 
 

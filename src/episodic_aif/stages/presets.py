@@ -23,12 +23,14 @@ PRESETS: dict[str, dict[str, Any]] = {
         "accumulate.steps": 4000,
         "train_tem.updates": 60,
         "train_tem.batch_size": 16,
+        "train_tem.steps": 2000,
+        "train_tem.rounds": 2,
+        "train_tem.remainder.batch_size": 16,
         "train_value.steps": 600,
         "train_value.validate_every": 300,
         "train_value.validation_steps": 60,
         "mcts.loops": 3,
         "tem_mcts.loops": 3,
-        "tem_mcts.depth": 1,
         "evaluate": {"steps": 300, "map_trials": 1},
         "discrete.mdp.steps": 200,
         "tune.trials": 6,
@@ -38,7 +40,6 @@ PRESETS: dict[str, dict[str, Any]] = {
         "tune.budget": {"pretrain.updates": 60, "train_tem.updates": 30},
         "runtime.checkpoint_seconds": 0.5,
     },
-    "study": {"seeds": [0, 1, 2, 3, 4]},
 }
 PRESETS |= {name: dict(changes) for family in FAMILIES.values() for name, changes in family.presets.items()}
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from episodic_aif.errors import UserError
 from episodic_aif.evaluation.published_results import check_published
 from episodic_aif.stages import plan
 from episodic_aif.stages.catalogue import PLAN, STAGES
-from episodic_aif.stages.experiment import warn_of_cpu
+from episodic_aif.stages.experiment import unread_tasks, warn_of_cpu
 from episodic_aif.stages.jobs import Job, Jobs, all_jobs, perform
 from episodic_aif.stages.locks import exclusive
 from episodic_aif.stages.params import load_params
@@ -26,6 +27,8 @@ def run_stage(stage: str, project: Path, workers: Workers) -> None:
     params = load_params(project / "params.yaml")
     project = project.resolve()
     if stage == PLAN:
+        for warning in unread_tasks(params, project):
+            print(f"eaif: warning: {warning}.", file=sys.stderr)
         plan.write_plans(params, project)
         with chdir(project):
             for name, suite in params.suites.items():

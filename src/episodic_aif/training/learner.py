@@ -11,6 +11,9 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from episodic_aif.errors import UserError
+from episodic_aif.training.soap import Soap
+
+WARM_UP_UPDATES = 30
 
 
 class Stateful(Protocol):
@@ -20,13 +23,19 @@ class Stateful(Protocol):
 
 
 class NetworkModule(LightningModule):
-    def __init__(self, network: nn.Module, learning_rate: float) -> None:
+    def __init__(self, network: nn.Module, learning_rate: float, soap: bool = False) -> None:
         super().__init__()
-        self.network, self.learning_rate = network, learning_rate
+        self.network, self.learning_rate, self.soap = network, learning_rate, soap
 
-    def configure_optimizers(self) -> torch.optim.Adam:
-        self.optimiser = torch.optim.Adam(self.network.parameters(), self.learning_rate, fused=True)
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        weights, rate = self.network.parameters(), self.learning_rate
+        self.optimiser = Soap(weights, rate) if self.soap else torch.optim.Adam(weights, rate, fused=True)
         return self.optimiser
+
+    def anneal(self, done: int, updates: int) -> None:
+        """The step size rises at first, and falls linearly to zero over the second half."""
+        share = min((done + 1) / WARM_UP_UPDATES, 1, 2 * (1 - done / updates))
+        self.optimiser.param_groups[0]["lr"] = self.learning_rate * share
 
 
 class Learner(LightningModule):
@@ -52,7 +61,7 @@ class Learner(LightningModule):
         """Images, uint8 [H, W, 3], that show how far learning has got."""
         return {}
 
-    def configure_optimizers(self) -> list[torch.optim.Adam]:
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         return [child.configure_optimizers() for child in self.children() if isinstance(child, NetworkModule)]
 
     def training_step(self, _batch: int) -> None:

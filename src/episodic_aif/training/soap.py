@@ -27,7 +27,7 @@ class Soap(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Callable[[], Any] | None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weights in group["params"]:
+            for weights in (each for each in group["params"] if each.grad is not None):
                 direction = self._direction(self.state[weights], weights.grad.reshape(len(weights), -1))
                 weights.sub_(direction.view(weights.shape), alpha=group["lr"])
 
@@ -52,10 +52,11 @@ class Soap(torch.optim.Optimizer):
         """Track the covariance of the rows, and now and then carry Adam's momentum into its eigenbasis."""
         if (size := len(gradient)) > LONGEST_SIDE:
             return
-        covariance = state.setdefault(f"{side} covariance", torch.zeros(size, size))
+        covariance = state.setdefault(f"{side} covariance", gradient.new_zeros(size, size))
         covariance.addmm_(gradient, gradient.T, beta=COVARIANCE_DECAY)
         if state["count"] % BASIS_EVERY == 0:
-            values, basis = torch.linalg.eigh(covariance + 1e-6 * covariance.trace() / size * torch.eye(size))
+            ridge = 1e-6 * covariance.trace() / size * torch.eye(size, device=gradient.device)
+            values, basis = torch.linalg.eigh(covariance + ridge)
             # Once rotated, the variances stay as they are, in the order of the eigenvalues. Rotating them
             # too would leak those of strong directions into weak ones, and stall the weak.
             if side in state:

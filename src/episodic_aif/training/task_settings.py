@@ -1,14 +1,20 @@
 """What an agent that learns by acting is trained on. Checking these settings needs no torch and no arena."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
 from episodic_aif.errors import UserError
 from episodic_aif.settings import RulesName, Settings
 
+if TYPE_CHECKING:
+    import numpy as np
+
 
 class TaskSettings(Settings):
+    observes_vectors: ClassVar[bool] = False  # an environment that observes no picture is rendered otherwise
+    counts_other_rewards: ClassVar[bool] = False  # what zones and buttons pay is an outcome, after the meals
+
     arenas: str = Field("random", min_length=1)
     """`random`, `dark`, `maps`, `generated`, `memory`, `span`, or the path of an arena file or folder."""
     recursive: bool = False
@@ -33,6 +39,10 @@ class TaskSettings(Settings):
     """G runs on into the next episode, as suits a score per step. Turn it off if surviving is the task."""
     side_by_side: int = Field(10, ge=1, le=1000)
     """Copies of the task that gather experience at once."""
+
+    def settled(self) -> Self:
+        """With a number for a decision's length, where its default depends on the kind of task."""
+        return self
 
 
 class TaskTraining(Settings):
@@ -61,6 +71,9 @@ class TaskCard(Settings):
     action_repeat: int = Field(ge=1)
     rules: RulesName | None = None
     """Those of its arenas. None for a Gymnasium environment, or if they were not recorded."""
+    vector_size: int | None = Field(None, ge=1, le=1024)
+    """If set, it observes vectors of this many numbers in place of frames."""
+    endless: bool = True
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -72,6 +85,11 @@ class TaskCard(Settings):
             raise ValueError("the full actions are nine")
         return self
 
+    @property
+    def in_arenas(self) -> bool:
+        """An environment's reward is its only outcome, where an arena has one for each colour."""
+        return len(self.outcomes) > 1
+
     def mirrored_actions(self) -> list[int]:
         """Each action's mirror image, and last a place that stands for "none yet"."""
         if self.actions == "full":
@@ -79,12 +97,17 @@ class TaskCard(Settings):
         swapped = dict(zip(self.turns, self.turns[::-1], strict=True)) if self.turns else {}
         return [swapped.get(action, action) for action in range(self.num_actions + 1)]
 
+    def reversals(self, previous: "np.ndarray") -> "np.ndarray":
+        """Which actions would undo the turn just made: one-hot [..., A] -> bool [..., A]."""
+        opposite = self.mirrored_actions()[:-1]
+        return (previous[..., opposite] > 0.5) & [image != action for action, image in enumerate(opposite)]
+
     def check_fits(self, wanted: "TaskCard") -> None:
         """Can an agent that learned this task carry on with that one?"""
         if (self.outcomes, self.num_actions) != (wanted.outcomes, wanted.num_actions):
             raise UserError(
                 f"the agent in start_from has {self._shape()}, and this task has {wanted._shape()}: "
-                "give it the task.actions, or the kind of environment, that it learned with"
+                "give it the actions, or the kind of environment, that it learned with"
             )
 
     def _shape(self) -> str:

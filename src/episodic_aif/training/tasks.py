@@ -24,6 +24,9 @@ from episodic_aif.training.task_settings import TaskCard, TaskSettings, TaskTrai
 VALIDATION_STEPS_PER_COPY = 500
 MOST_COPIES = 50
 SETTLING_STEPS = 2500
+LONGEST_VECTOR = 1024
+OTHER_REWARD = "reward"
+PAYING_OBJECTS = {"DeathZone", "HotZone", "DataZone", "SpawnerButton"}  # which pay or cost without a meal
 
 Policy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # frames, velocity, first -> actions
 Validate = Callable[
@@ -42,8 +45,10 @@ class Task(Protocol):
     """N copies side by side. An episode that ends restarts at once."""
 
     card: TaskCard
-    frames: np.ndarray  # uint8 [N, H, W, 3]
+    frames: np.ndarray  # uint8 [N, H, W, 3]; or float32 [N, vector size]
     velocity: np.ndarray  # [N, 3]
+    led_to: np.ndarray  # the frames after the latest decision: an episode's last, where it ended one
+    led_to_velocity: np.ndarray
 
     def advance(self, actions: np.ndarray) -> Consequence: ...
 
@@ -55,6 +60,7 @@ class Task(Protocol):
 
 
 def open_task(settings: TaskSettings, copies: int, seed: int, player: str | None = None) -> Task:
+    settings = settings.settled()
     if settings.gymnasium_id:
         return _GymnasiumTask(settings.gymnasium_id, settings, copies, seed)
     return ArenaTask(settings, copies, seed, player)
@@ -81,7 +87,7 @@ def play_task(
     with closing(open_task(settings, copies, seed, player)) as task:
         played, reward, outcomes = 0, 0.0, np.zeros(len(task.card.outcomes))
         for _, result in decisions(policy, task, steps):
-            played += copies * settings.action_repeat
+            played += copies * task.card.action_repeat
             reward += result.reward.sum().item()
             outcomes += result.outcomes.sum(0)
     counts = dict(zip(task.card.outcomes, outcomes.tolist(), strict=True))
@@ -133,9 +139,13 @@ class ArenaTask:
         )
         rules = rules_for([arena.source or config.source for arena in config.arenas], settings.rules, player)
         self._actions = ACTION_SETS[settings.actions]
+        objects = {item.name for arena in config.arenas for item in arena.items}
+        self._pays = settings.counts_other_rewards and bool(objects & PAYING_OBJECTS)
+        foraging = not objects & PAYING_OBJECTS and not any(arena.pass_mark for arena in config.arenas)
         self.card = TaskCard(
-            outcomes=COLOURS,
-            preference=(1, 1, -1),
+            outcomes=COLOURS + (OTHER_REWARD,) * self._pays,
+            preference=(1, 1, -1) + (1,) * self._pays,
+            endless=foraging if settings.endless is None else settings.endless,
             actions=settings.actions,
             num_actions=len(self._actions),
             turns=(LEFT, RIGHT),
@@ -152,20 +162,26 @@ class ArenaTask:
             rules=rules,
         )
         self._see(self.arenas.reset())
-        self.led_to = self.frames  # by the latest decision: an episode's last frame where it ended one
+        self.led_to, self.led_to_velocity = self.frames, self.velocity
 
     def _see(self, observation: Observation) -> None:
         self.frames, self.velocity = observation.frames, observation.velocity
 
     def advance(self, actions: np.ndarray) -> Consequence:
-        reward, outcomes, terminated, truncated = result = _nothing_yet(len(actions), len(COLOURS))
-        self.led_to = np.empty_like(self.frames)
+        reward, outcomes, terminated, truncated = result = _nothing_yet(len(actions), len(self.card.outcomes))
+        self.led_to, self.led_to_velocity = np.empty_like(self.frames), np.empty_like(self.velocity)
         for left in reversed(range(self.card.action_repeat)):
             step = self.arenas.step(self._actions[actions], draw=not left)  # only the last frame is seen
             going = ~(terminated | truncated)
-            self.led_to[going] = step.final.frames[going]
+            drawn = going & step.ended if left else going
+            self.led_to[drawn], self.led_to_velocity[drawn] = (
+                step.final.frames[drawn],
+                step.final.velocity[drawn],
+            )
             reward += step.reward
-            outcomes += step.eaten
+            outcomes[:, : len(COLOURS)] += step.eaten
+            if self._pays:
+                outcomes[:, -1] += step.reward * ~step.eaten.any(1)
             terminated |= step.terminated
             truncated |= step.truncated
         self._see(step.observation)
@@ -194,10 +210,21 @@ def _picture_reader(space: gymnasium.Space) -> Callable[[Any], np.ndarray] | Non
     return None
 
 
+def _vector_size(name: str, space: gymnasium.Space) -> int | None:
+    """Of its observations laid flat, unless they hold a picture or cannot be."""
+    if _picture_reader(space) or not space.is_np_flattenable:
+        return None
+    if (size := gymnasium.spaces.flatdim(space)) > LONGEST_VECTOR:
+        raise UserError(
+            f"{name} observes {size:,} numbers: give it uint8 pictures, or at most {LONGEST_VECTOR:,}"
+        )
+    return size
+
+
 class _GymnasiumTask:
     """Frames are its observations if those are RGB, else what it renders, else any picture that it observes.
 
-    It reports no velocity.
+    Settings that take vectors get them in place of frames where it observes no picture. It has no velocity.
     """
 
     def __init__(self, name: str, settings: TaskSettings, copies: int, seed: int) -> None:
@@ -211,17 +238,24 @@ class _GymnasiumTask:
         with closing(make()) as sample:
             actions, space = sample.action_space, sample.observation_space
             renders = "rgb_array" in sample.metadata.get("render_modes", ())
+        if isinstance(actions, gymnasium.spaces.Box):
+            raise UserError(f"{name} has continuous actions, {actions}, and needs from 2 to 64 discrete ones")
         if not isinstance(actions, gymnasium.spaces.Discrete) or not 2 <= actions.n <= 64:
             raise UserError(f"{name} needs from 2 to 64 discrete actions, and has {actions}")
         plain = space.dtype == np.uint8 and (space.shape or ())[2:] == (3,)
         self._read = _picture_reader(space) if plain or not renders else None
+        vector_size = _vector_size(name, space) if settings.observes_vectors else None
+        if vector_size:
+            self._read = lambda observation: np.asarray(gymnasium.spaces.flatten(space, observation))
         if not self._read and not renders:
             raise UserError(f"{name} renders no RGB frames, and observes {space}, which is no uint8 picture")
         turns = settings.gymnasium_turns
         if turns and len(set(turns) & set(range(actions.n))) != 2:
             raise UserError(f"gymnasium_turns must be two different actions from 0 to {actions.n - 1}")
         self.card = TaskCard(
-            outcomes=("reward",),
+            outcomes=(OTHER_REWARD,),
+            vector_size=vector_size,
+            endless=bool(settings.endless),
             preference=(1,),
             num_actions=int(actions.n),
             turns=turns,
@@ -230,23 +264,27 @@ class _GymnasiumTask:
         )
         self._first_action, self._seed, self._decisions = int(actions.start), seed, 0
         self._copies = [make() if self._read else make(render_mode="rgb_array") for _ in range(copies)]
-        self.velocity = np.zeros((copies, 3), np.float32)
+        self.velocity = self.led_to_velocity = np.zeros((copies, 3), np.float32)
         self._restart()
 
     def _restart(self) -> None:
         seeds = (derive(self._seed, self._decisions, index) >> 32 for index in range(len(self._copies)))
         starts = zip(self._copies, seeds, strict=True)
         self.frames = np.stack([self._frame(copy, copy.reset(seed=seed)[0]) for copy, seed in starts])
+        self.led_to = self.frames
 
     def _frame(self, copy: gymnasium.Env, observation: Any) -> np.ndarray:
         """Sampled, not blended: blending would make up colours."""
+        if self._read and self.card.vector_size:
+            return np.asarray(self._read(observation), np.float32)
         picture = np.asarray(self._read(observation) if self._read else copy.render(), np.uint8)
         picture = np.broadcast_to(picture, (*picture.shape[:2], 3))
         centres = (np.arange(self.card.resolution) + 0.5) / self.card.resolution
         return picture[(centres * picture.shape[0]).astype(int)][:, (centres * picture.shape[1]).astype(int)]
 
     def advance(self, actions: np.ndarray) -> Consequence:
-        result, frames = _nothing_yet(len(actions), 1), []
+        result = _nothing_yet(len(actions), 1)
+        self.frames, self.led_to = np.empty_like(self.frames), np.empty_like(self.frames)
         for index, copy in enumerate(self._copies):
             for _ in range(self.card.action_repeat):
                 observation, reward, terminated, truncated, _ = copy.step(
@@ -255,11 +293,12 @@ class _GymnasiumTask:
                 result.reward[index] += float(reward)
                 if terminated or truncated:
                     result.terminated[index], result.truncated[index] = terminated, truncated
-                    observation = copy.reset()[0]
                     break
-            frames.append(self._frame(copy, observation))
+            self.frames[index] = self.led_to[index] = self._frame(copy, observation)
+            if terminated or truncated:
+                self.frames[index] = self._frame(copy, copy.reset()[0])
         result.outcomes[:, 0] = result.reward
-        self.frames, self._decisions = np.stack(frames), self._decisions + 1
+        self._decisions += 1
         return result
 
     def state_dict(self) -> dict[str, np.ndarray]:

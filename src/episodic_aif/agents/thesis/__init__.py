@@ -1,4 +1,5 @@
 """The generative model and its free energies. Equation numbers are those of Zakharov (2020).
 
-Axes: B rows, T memories in a sequence, M dropout masks, S state size, A actions, H x W pixels.
+Axes: B rows, N arenas, T imagined steps, M dropout masks, S state size, A actions, E outcomes,
+V things whose sight is preferred, H x W pixels.
 """

@@ -1,5 +1,7 @@
-"""Memory accumulation: the PRB agent acts, and the steps that surprise it go into the episodic bank."""
+"""Memory accumulation: an agent acts, and the moments that surprise it go into the episodic bank."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,28 +11,27 @@ import torch
 
 from episodic_aif import storage
 from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
-from episodic_aif.agents.thesis.experience import Experience
+from episodic_aif.agents.thesis.experience import Experience, Transitions
 from episodic_aif.agents.thesis.files import load_model
-from episodic_aif.agents.thesis.stage_settings import AccumulateSettings
-from episodic_aif.memory.episodic import Episode, EpisodicBank
-from episodic_aif.memory.gate import Gate
+from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.memory.episodic import EpisodicBank
+from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.progress import progress_bar
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
+from episodic_aif.training.tasks import ArenaTask
 
-FILMED_ARENAS = 4
-FILMED_DECISIONS = 1000
+FILMED_ARENAS, FILMED_DECISIONS = 4, 1000
 
 
 class Trace(NamedTuple):
-    """All P states that were met, episode after episode. Only the report reads this."""
+    """The moment before each of T decisions in N arenas. Only the report reads this."""
 
-    episode: np.ndarray  # int [P]
-    surprise: np.ndarray  # [P]; NaN at an episode's start
-    is_memory: np.ndarray  # bool [P], in the order of the bank
-    sphere_distance: np.ndarray  # [P]; NaN at an episode's end, and with a Unity player
-    filmed: np.ndarray  # int [F]: the states whose frames were kept
-    frames: np.ndarray  # uint8 [F, H, W, 3]
+    first: np.ndarray  # bool [T, N]
+    surprise: np.ndarray  # [T, N]
+    is_memory: np.ndarray  # bool [T, N]
+    sphere_distance: np.ndarray  # [T, N]; NaN where that is unknown
+    frames: np.ndarray  # of the first arenas and decisions, uint8 [T, N, H, W, 3]
 
     def save(self, path: Path) -> None:
         storage.save_arrays(path, "trace", self._asdict(), compress=True)
@@ -40,75 +41,119 @@ class Trace(NamedTuple):
         return cls(**storage.load_arrays(path, "trace"))
 
 
+class Gathered(NamedTuple):
+    bank: EpisodicBank
+    trace: Trace
+    steps: int
+    reward: float
+
+
 def fill_bank(job: Job, journal: Journal) -> None:
-    """Stage `accumulate`."""
-    params, seed = job.params, derive(job.seed, "training", "accumulate")
-    planner = params.mpc.model_copy(update={"precision": params.accumulate.precision})
-    behaviour = Behaviour(planner=planner, action_repeat=params.arena.action_repeat)
-    model = load_model(job.inputs["pretrain_prb"], job.device())
+    """Stage `accumulate`, in which the PRB agent acts."""
+    settings, seed = job.params.accumulate, derive(job.seed, "training", "accumulate")
+    model = load_model(job.inputs["pretrain_prb"], job.device(), job.code)
+    behaviour = Behaviour(
+        planner=job.params.mpc.model_copy(update={"precision": settings.precision}),
+        action_repeat=model.task.action_repeat,
+        jump_decisions=None if settings.hold else 1,
+        memory=settings.memory,
+    )
     agent = PlanningAgent(model, behaviour, np.random.default_rng(seed))
-    with closing(Experience(params.arena, derive(seed, "arenas"))) as experience:
-        bank, trace = accumulate(agent, experience, params.accumulate, job.name)
+    agent.random_share = settings.random_share or None
+    with (
+        closing(Experience(job.params.arena, derive(seed, "arenas"))) as experience,
+        progress_bar(job.name, experience.decisions_in(settings.steps), "decision") as bar,
+    ):
+        bank, trace, steps, _ = accumulate(agent, experience, settings.steps, bar.update)
     bank.save(job.out / "bank.npz")
     trace.save(job.out / "trace.npz")
-    steps = int(np.isfinite(trace.surprise).sum()) * params.arena.action_repeat
     job.save_record(job.record_of("pretrain_prb")["train_steps"] + steps)
+    median = float(np.median(trace.surprise))
     journal.log_metrics(
         {
-            "memory/count": len(bank),
-            "memory/decisions_per_memory": len(trace.surprise) / len(bank),
-            "memory/median_surprise": float(np.nanmedian(trace.surprise)),
+            "memory/count": bank.size,
+            "memory/steps_per_memory": steps / bank.size,
+            "memory/median_surprise": median,
         }
     )
 
 
 @torch.inference_mode()
 def accumulate(
-    agent: PlanningAgent, experience: Experience, settings: AccumulateSettings, label: str = "accumulate"
-) -> tuple[EpisodicBank, Trace]:
-    model, network = agent.model, agent.model.autoencoder
-    agent.start(len(experience))
-    decisions = experience.decisions_in(settings.steps)
-    gate = Gate(settings.memory.open_rule(), len(experience))
-    rows, film = [], []
-    with progress_bar(label, decisions, "decision") as bar:
-        for decision in range(decisions):
-            frames, distance = experience.frames, experience.arenas.sphere_distance()
-            action = agent.choose(frames, experience.first)
-            experience.advance(action)
-            next_frames = experience.led_to
-            before, after = (
-                network.encode(network.pixels(frames)),
-                network.encode(network.pixels(next_frames)),
+    agent: PlanningAgent, experience: Experience, steps: int, progress: Callable[[], object] = lambda: None
+) -> Gathered:
+    """Play new episodes. The first and the last moment of each are always memories."""
+    task, memories, reward = experience.task, _Memories(agent.networks, len(experience)), 0.0
+    moments, film = [], []
+    for decision in range(experience.decisions_in(steps)):
+        first, unknown = experience.first, np.full(len(experience), np.nan)
+        action = agent.decide(task.frames, task.velocity, first)
+        aware, distance = (
+            agent.awareness,
+            task.arenas.sphere_distance() if isinstance(task, ArenaTask) else unknown,
+        )
+        moments.append((first, aware.surprise, aware.remembered, distance))
+        if decision < FILMED_DECISIONS:
+            film.append(task.frames[:FILMED_ARENAS].copy())
+        kept = np.flatnonzero(aware.remembered)
+        memories.add(
+            kept, aware.posterior.take(kept), task.frames[kept], task.velocity[kept], aware.surprise[kept]
+        )
+
+        memories.pass_through(experience.advance(action, agent.action_probabilities))
+        reward += experience.reward.sum()
+        progress()
+    first, surprise, is_memory, distance = map(np.stack, zip(*moments, strict=True))
+    trace = Trace(first, surprise, is_memory, distance, np.stack(film))
+    return Gathered(memories.bank(), trace, first.size * agent.action_repeat, reward)
+
+
+class _Memories:
+    """Those of N arenas in the order in which they form, each with the jump that led to it."""
+
+    def __init__(self, model: GenerativeModel, arenas: int) -> None:
+        self.model, self._columns, self._actions = model, defaultdict[str, list](list), list[np.ndarray]()
+        self._jump = {  # the one under way in each arena
+            "gap": np.zeros(arenas, int),
+            "outcomes": np.zeros((arenas, len(model.task.outcomes)), np.float32),
+            "terminated": np.zeros(arenas, bool),
+        }
+
+    def add(
+        self,
+        arenas: np.ndarray,
+        state: Gaussian,
+        frames: np.ndarray,
+        velocity: np.ndarray,
+        surprise: np.ndarray,
+    ) -> None:
+        sight = self.model.preference.evidence(self.model.autoencoder.inputs(frames))
+        for name, values in {**state._asdict(), "sight": sight}.items():
+            self._columns[name].append(values.cpu().numpy())
+        for name, array in {"arena": arenas, "velocity": velocity, "surprise": surprise}.items():
+            self._columns[name].append(array)
+        for name, so_far in self._jump.items():
+            self._columns[name].append(so_far[arenas])
+            so_far[arenas] = 0
+
+    def pass_through(self, decision: Transitions) -> None:
+        self._actions.append(decision.action)
+        self._jump["gap"] += 1
+        self._jump["outcomes"] += decision.outcomes
+        self._jump["terminated"] |= decision.terminated
+        if len(over := np.flatnonzero(decision.ended)):
+            last, unmeasured = decision.take(over), np.zeros(len(over), np.float32)
+            self.add(
+                over, self.model.encode(last.next_frames), last.next_frames, last.next_velocity, unmeasured
             )
-            belief, taken = model.believe(before.mean), torch.tensor(action, device=before.mean.device)
-            surprise = after.kl(model.transition(belief.state, taken, belief.context, None)[0])
-            kept = gate.tick(surprise.cpu().numpy(), np.zeros(len(action), bool))
-            gate.since[experience.first] = 0  # the next episode's first state is a memory too
-            tensors = (torch.stack(before, dim=1), torch.stack(after, dim=1), surprise)
-            rows.append((*(each.cpu().numpy() for each in tensors), kept, action, experience.first, distance))
-            if decision < FILMED_DECISIONS:
-                film.append(np.stack([frames[:FILMED_ARENAS], next_frames[:FILMED_ARENAS]], axis=1))
-            bar.update()
-    return _cut_into_episodes([np.stack(part, axis=1) for part in zip(*rows, strict=True)], np.stack(film, 1))
 
-
-def _cut_into_episodes(columns: list[np.ndarray], film: np.ndarray) -> tuple[EpisodicBank, Trace]:
-    """Columns are [N, T, ...]; the film is [filmed N, filmed T, before and after, H, W, 3]."""
-    episodes: list[Episode] = []
-    parts, filmed, frames, states = [], [], [], 0
-    for arena, (before, after, surprise, kept, action, ended, distance) in enumerate(
-        zip(*columns, strict=True)
-    ):
-        for span in np.split(np.arange(len(action)), np.flatnonzero(ended[:-1]) + 1):
-            posterior = np.concatenate([before[span[:1]], after[span]])  # [T + 1, mean and log variance, S]
-            is_memory = np.r_[True, kept[span]]
-            number = np.full(len(posterior), len(episodes))
-            parts.append((number, np.r_[np.nan, surprise[span]], is_memory, np.r_[distance[span], np.nan]))
-            episodes.append(Episode(posterior[:, 0], posterior[:, 1], action[span], is_memory))
-            if arena < film.shape[0] and span[-1] < film.shape[1]:
-                filmed.append(states + np.arange(len(posterior)))
-                frames.append(np.concatenate([film[arena, span[:1], 0], film[arena, span, 1]]))
-            states += len(posterior)
-    trace = Trace(*map(np.concatenate, (*zip(*parts, strict=True), filmed, frames)))
-    return EpisodicBank.from_episodes(episodes), trace
+    def bank(self) -> EpisodicBank:
+        """The jumps that are still under way are left out."""
+        columns = {name: np.concatenate(parts) for name, parts in self._columns.items()}
+        order = np.argsort(columns.pop("arena"), kind="stable")
+        columns = {name: column[order] for name, column in columns.items()}
+        for name in self._jump:  # in the bank, a jump belongs to the memory that it leaves
+            columns[name] = np.roll(columns[name], -1, axis=0)
+        actions = np.stack(self._actions, axis=1)  # [N, T]
+        finished = np.arange(actions.shape[1]) < actions.shape[1] - self._jump["gap"][:, None]
+        return EpisodicBank(**columns, actions=actions[finished])

@@ -1,154 +1,170 @@
 """A generative model joined to a planner."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 import torch
 from pydantic import Field
 
 from episodic_aif import storage
-from episodic_aif.agents.base import Beliefs, DecidingAgent
-from episodic_aif.agents.family import Loading
-from episodic_aif.agents.thesis.files import load_model, save_model
+from episodic_aif.agents.base import Beliefs, DecidingAgent, Panel
+from episodic_aif.agents.thesis.awareness import Awareness
+from episodic_aif.agents.thesis.files import save_experience, save_model
 from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.goal import learn_goal
 from episodic_aif.agents.thesis.habit import habit_divergence, top_down_precision
-from episodic_aif.agents.thesis.imagination import Imagination
-from episodic_aif.agents.thesis.stage_settings import TEMPlannerSettings
-from episodic_aif.agents.thesis.transition import NUM_ACTIONS
+from episodic_aif.agents.thesis.imagination import TERMS, Imagination
+from episodic_aif.agents.thesis.stage_settings import JumpGateSettings
+from episodic_aif.agents.thesis.world_model import WorldModel
 from episodic_aif.errors import UserError
+from episodic_aif.memory.episodic import EpisodicBank
 from episodic_aif.planning import mcts, mpc
-from episodic_aif.planning.world import NO_ACTION, Plan
+from episodic_aif.planning.world import NO_ACTION, branch, sample
 from episodic_aif.settings import Settings
-from episodic_aif.user_code import code_in
 
 
 class Behaviour(Settings):
     planner: mpc.MPCSettings | mcts.MCTSSettings
     action_repeat: int = Field(ge=1)
-    """Arena steps in a decision."""
-    jump_decisions: int = Field(1, ge=1)
-    """Decisions that a planned step lasts when it is carried out."""
+    """Steps in a decision."""
+    jump_decisions: int | None = Field(1, ge=1)
+    """Decisions that a planned step lasts when it is carried out. None: until the next memory."""
+    memory: JumpGateSettings | None = None
+    """Without it, no memories form."""
+    remainder: bool = True
     train_steps: int = 0
 
 
 class PlanningAgent(DecidingAgent):
     one_stream = True
 
-    def __init__(self, model: GenerativeModel, behaviour: Behaviour, rng: np.random.Generator) -> None:
-        self.model, self.behaviour, self.rng = model, behaviour, rng
-        self.resolution, self.learned_rules = model.autoencoder.resolution, model.rules
+    def __init__(
+        self,
+        networks: GenerativeModel,
+        behaviour: Behaviour,
+        rng: np.random.Generator,
+        experience: EpisodicBank | None = None,
+    ) -> None:
+        self.networks, self.behaviour, self.rng, self.experience = networks, behaviour, rng, experience
+        task = networks.task
+        self.resolution, self.vector_size, self.actions = task.resolution, task.vector_size, task.actions
+        self.knows_arenas, self.learned_rules = task.in_arenas, task.rules
         self.action_repeat, self.train_steps = behaviour.action_repeat, behaviour.train_steps
-        self.world = Imagination(model, rng)
+        self.world = Imagination(networks, rng, behaviour.remainder)
+        self.random_share: float | None = (
+            None  # if set it explores: with these, and else by drawing from P(a)
+        )
+        self._rule = (
+            memory.jump_rule(self.action_repeat, task.in_arenas) if (memory := behaviour.memory) else None
+        )
         self.start(0)
 
+    @property
+    def model(self) -> WorldModel:
+        """Its world model, for NumPy arrays."""
+        return WorldModel(self.world, self.actions)
+
     def start(self, arenas: int) -> None:
-        self.precision = np.full(arenas, self.model.settings.top_down_precision.d, np.float32)
-        self.action_probabilities = np.zeros((arenas, NUM_ACTIONS), np.float32)  # P(a) of the latest plans
-        self._paths: list[list[int]] = [[] for _ in range(arenas)]  # decisions still to take, last first
-
-    def decide(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
-        if frames.shape[1:3] != (self.resolution, self.resolution):
-            raise UserError(
-                f"this agent sees {self.resolution}x{self.resolution} frames, "
-                f"not {frames.shape[1]}x{frames.shape[2]}"
-            )
-        self._frames = frames.copy()
-        return self.choose(frames, first)
-
-    def choose(self, frames: np.ndarray, first: np.ndarray) -> np.ndarray:
-        """One decision in each arena. Only those whose path has run out are planned anew."""
-        self.precision[first] = self.model.settings.top_down_precision.d
-        idle = [arena for arena, path in enumerate(self._paths) if first[arena] or not path]
-        if idle:
-            plan = self._plan(frames[idle], idle)
-            for arena, path in zip(idle, plan.path, strict=True):
-                self._paths[arena] = (
-                    path[path != NO_ACTION].repeat(self.behaviour.jump_decisions)[::-1].tolist()
-                )
-        return np.array([path.pop() for path in self._paths], int)
+        actions = self.networks.task.num_actions
+        self.awareness = Awareness(self.networks, self._rule, arenas)
+        self.preferences: np.ndarray | None = None  # [N, E], if each arena has its own
+        self.action = np.zeros(arenas, int)
+        self.precision = np.full(arenas, self.networks.settings.top_down_precision.d, np.float32)
+        # Of the latest plans: where they started, and each action's P(a) and G.
+        self.roots = self.world.latent(
+            self.networks.believe(self.awareness.posterior.mean, self.awareness.body)
+        )
+        self.action_probabilities = np.zeros((arenas, actions), np.float32)
+        self.g = np.zeros((arenas, actions), np.float32)
+        self._paths: list[list[int]] = [[] for _ in range(arenas)]  # steps still to take, last first
+        self._held_for = np.zeros(arenas, int)  # decisions
+        self._chose = np.zeros(arenas, bool)
 
     @torch.inference_mode()
-    def _plan(self, frames: np.ndarray, arenas: list[int]) -> Plan:
-        model, planner = self.model, self.behaviour.planner
-        state = model.autoencoder.encode(model.autoencoder.pixels(frames)).mean
-        root = self.world.latent(model.believe(state, state.new_tensor(self.precision[arenas])))
+    def decide(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
+        """One decision in each arena. Only those whose path has run out are planned anew."""
+        self.model.check(frames, velocity)
+        if len(frames) != len(self.action):
+            self.start(len(frames))
+        self.awareness.perceive(frames, velocity, first, self.action)
+        self.precision[first] = self.networks.settings.top_down_precision.d
+
+        length, self._held_for = self.behaviour.jump_decisions, self._held_for + 1
+        self._chose = first | (self.awareness.remembered if length is None else self._held_for >= length)
+        due = np.flatnonzero(self._chose)
+        if idle := [arena for arena in due if first[arena] or not self._paths[arena]]:
+            for arena, path in zip(idle, self._plan(np.array(idle)).tolist(), strict=True):
+                self._paths[arena] = [action for action in reversed(path) if action != NO_ACTION]
+        self.action[due], self._held_for[due] = [self._paths[arena].pop() for arena in due], 0
+        return self.action.copy()
+
+    def _plan(self, arenas: np.ndarray) -> np.ndarray:
+        """Paths, int [B, steps]."""
+        model, planner, state = self.networks, self.behaviour.planner, self.awareness.posterior.mean[arenas]
+        belief = model.believe(state, self.awareness.body[arenas], model.tensor(self.precision[arenas]))
+        root = self.world.latent(belief, None if self.preferences is None else self.preferences[arenas])
         if isinstance(planner, mpc.MPCSettings):
             plan = mpc.search(self.world, root, planner, self.rng)
         else:
-            plan = mcts.search(self.world, root, planner, self.rng)
+            trusting = planner if self.world.learned else planner.model_copy(update={"trust": 1.0})
+            plan = mcts.search(self.world, root, trusting, self.rng)
         self.imagined_steps = self.world.steps
-        self.action_probabilities[arenas] = plan.action_probabilities
+        self.roots[arenas], self.action_probabilities[arenas], self.g[arenas] = root, *plan[1:]
         divergence = habit_divergence(model.habit(state), state.new_tensor(plan.action_probabilities))
         self.precision[arenas] = (
             top_down_precision(divergence, model.settings.top_down_precision).cpu().numpy()
         )
-        return plan
+        if self.random_share is None:
+            return plan.path
+        share, actions = self.random_share, model.task.num_actions
+        return sample((1 - share) * plan.action_probabilities + share / actions, self.rng)[:, None]
 
     @torch.inference_mode()
     def beliefs(self) -> Beliefs:
-        """G is that of one imagined step from the latest decision's frame, with each term weighted."""
-        model, count = self.model, len(self._frames)
-        state = model.autoencoder.encode(model.autoencoder.pixels(self._frames)).mean
-        belief = model.believe(state.repeat_interleave(NUM_ACTIONS, dim=0))
-        action = torch.arange(NUM_ACTIONS, device=state.device).repeat(count)
-        terms = model.imagine(belief, action, np.random.default_rng(0))[1]  # the plans' own stream is spared
+        """G is the latest plan's: the three terms of its first step, and then all that it saw beyond."""
+        shape = self.g.shape
+        rng = np.random.default_rng(0)  # the plans' own stream is spared
+        first_step = self.world.foresee(*branch(self.roots, shape[1]), rng)[0].terms.reshape(*shape, -1)
+        terms = {name: first_step[..., index] for index, name in enumerate(TERMS)}
+        terms["beyond"] = self.g - first_step.sum(-1)
         beliefs = {
-            "decided": np.full(count, self.decided),
+            "decided": self._chose & self.decided,
             "action_probabilities": self._for_each_action(self.action_probabilities.copy(), 0),
             "precision": self.precision.copy(),
         }
-        for name, term in terms._asdict().items():
-            weighted = getattr(model.g_settings, f"{name}_weight") * term.view(count, -1)
-            beliefs[f"G/{name}"] = self._for_each_action(weighted.cpu().numpy(), np.inf)
-        return beliefs
+        if self.awareness.feels_surprise:
+            beliefs["surprise"] = self.awareness.surprise * self.decided
+        if self.behaviour.memory:
+            beliefs["memory"] = self.awareness.remembered & self.decided
+        return beliefs | {f"G/{name}": self._for_each_action(term, np.inf) for name, term in terms.items()}
+
+    def memories(self) -> list[np.recarray]:
+        """For each arena, this episode's memories, oldest first: their `step`, `frame` and `surprise`."""
+        if not self.behaviour.memory:
+            raise UserError("this agent forms no episodic memories as it acts, as `tem-mcts` does")
+        return self.awareness.memories()
 
     def prefer(self, weights: Mapping[str, float]) -> None:
-        self.model.prefer(weights)
+        self.networks.prefer(weights)
+
+    def aim_at(self, pictures: np.ndarray) -> None:
+        if self.experience is None or not self.experience.gap.any() or self.networks.consequences is None:
+            raise UserError(
+                "this agent kept no experience to learn a goal from, as `tem-mcts` does by default"
+            )
+        self.model.check(pictures, np.zeros((len(pictures), 3)))
+        self.world.aim_at(learn_goal(self.networks, self.experience, pictures, seed=0))
+        self.start(0)
+
+    def panel(self) -> Panel:
+        from episodic_aif.agents.thesis.panel import ImaginationPanel  # late, since acting draws nothing
+
+        return ImaginationPanel(self)
 
     def save(self, folder: Path) -> None:
-        save_model(self.model, folder)
+        folder = Path(folder)
+        save_model(self.networks, folder)
+        if self.experience:
+            save_experience(self.experience, folder)
         storage.save_json(folder / "agent.json", "planning agent", self.behaviour.model_dump(mode="json"))
-
-    @classmethod
-    def load(cls, folder: Path, seed: int, device: str = "cpu", code: Collection[str] = ()) -> Self:
-        with storage.reading(folder / "agent.json"):
-            behaviour = Behaviour.model_validate(storage.load_json(folder / "agent.json", "planning agent"))
-        return cls(load_model(folder, device, code), behaviour, np.random.default_rng(seed))
-
-
-def load(folder: Path, loading: Loading) -> PlanningAgent:
-    """A training stage's folder holds a model alone, which gets the default planner of its timescale."""
-    if (folder / "agent.json").exists():
-        return PlanningAgent.load(folder, loading.seed, loading.device, loading.code)
-    model = load_model(folder, loading.device, loading.code)
-    planner = mpc.MPCSettings() if model.timescale == "objective" else TEMPlannerSettings()
-    return PlanningAgent(model, _behaviour(planner, folder), np.random.default_rng(loading.seed))
-
-
-def with_mpc(params: Any, trained: Path, folder: Path) -> None:
-    _assemble(params.mpc, trained, folder)
-
-
-def with_mcts(params: Any, trained: Path, folder: Path) -> None:
-    _assemble(params.mcts, trained, folder)
-
-
-def with_tem_mcts(params: Any, trained: Path, folder: Path) -> None:
-    _assemble(params.tem_mcts, trained, folder, code_in(params.train_tem).values())
-
-
-def _assemble(planner: Settings, trained: Path, folder: Path, code: Collection[str] = ()) -> None:
-    model = load_model(trained, code=code)
-    PlanningAgent(model, _behaviour(planner, trained), np.random.default_rng(0)).save(folder)
-
-
-def _behaviour(planner: Settings, trained: Path) -> Behaviour:
-    record, search = storage.load_json(trained / "record.json", "training record"), planner.model_dump()
-    return Behaviour(
-        jump_decisions=search.pop("jump_decisions", 1),
-        planner=search,
-        action_repeat=record["settings"]["arena.action_repeat"],
-        train_steps=record["train_steps"],
-    )

@@ -1,9 +1,6 @@
 """Stage `collect`: a warm-up and a held-out set, both from random actions."""
 
-import numpy as np
-
 from episodic_aif.agents.thesis.experience import record_random_actions
-from episodic_aif.arena.palette import sphere_pixels
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
 
@@ -18,9 +15,3 @@ def collect(job: Job, journal: Journal) -> None:
             {f"{name}/transitions": recording.action.size, f"{name}/episodes_ended": recording.ended.sum()}
         )
     job.save_record(train_steps=0)
-
-
-def shown_frames(frames: np.ndarray, rules: str) -> np.ndarray:
-    """Eight of these frames for the logged pictures, from much sphere in view to little."""
-    order = np.argsort(sphere_pixels(frames, rules=rules).sum((0, 2, 3)), kind="stable")
-    return frames[order[(np.linspace(0.95, 0.5, 8) * len(order)).astype(int)]]

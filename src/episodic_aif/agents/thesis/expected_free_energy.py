@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.special import entr
 
 from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings
-from episodic_aif.agents.thesis.transition import NUM_ACTIONS, with_action
+from episodic_aif.agents.thesis.transition import with_action
 from episodic_aif.networks.gaussian import Gaussian
 
 
@@ -18,26 +17,15 @@ class ExpectedFreeEnergy(NamedTuple):
     state_information: Tensor  # [B]: E H(s|o) - H(s)
     parameter_information: Tensor  # [B]: E H(o|s, theta) - E H(o|s)
 
-    def total(self, settings: ExpectedFreeEnergySettings) -> Tensor:
-        return (
-            settings.extrinsic_weight * self.extrinsic
-            + settings.state_information_weight * self.state_information
-            + settings.parameter_information_weight * self.parameter_information
-        )
+    def weighted(self, settings: ExpectedFreeEnergySettings) -> Tensor:
+        """[B, 3], which add up to G."""
+        weights = [getattr(settings, f"{name}_weight") for name in self._fields]
+        return torch.stack(self, dim=1) * self.extrinsic.new_tensor(weights)
 
 
 def state_information(predicted: Gaussian, re_encoded: Gaussian) -> Tensor:
     """E H(s|o) - H(s): below zero where seeing the frame would sharpen the state. [M, B, S] -> [B]."""
     return (re_encoded.entropy() - predicted.entropy()).mean(0)
-
-
-def parameter_information(pixels: Tensor) -> Tensor:
-    """E H(o|s, theta) - E H(o|s): below zero where the masks disagree. [M, B, H, W, 3] -> [B]."""
-
-    def entropy(probability: Tensor) -> Tensor:
-        return entr(probability) + entr(1 - probability)
-
-    return (entropy(pixels).mean(0) - entropy(pixels.mean(0))).flatten(1).sum(1)
 
 
 class FittedTerms(nn.Module):
@@ -50,19 +38,19 @@ class FittedTerms(nn.Module):
     offset: Tensor
     scale: Tensor
 
-    def __init__(self, state_size: int, parts: int, width: int = 128) -> None:
+    def __init__(self, state_size: int, actions: int, parts: int, width: int = 128) -> None:
         super().__init__()
+        self.actions = actions
         self.hidden = nn.Sequential(
-            nn.Linear(3 * state_size + NUM_ACTIONS, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+            nn.Linear(3 * state_size + actions, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
         )
         self.output = nn.Linear(width, parts)
         self.register_buffer("offset", torch.zeros(parts))
         self.register_buffer("scale", torch.ones(parts))
 
-    @staticmethod
-    def inputs(state: Tensor, action: Tensor, predicted: Gaussian) -> Tensor:
+    def inputs(self, state: Tensor, action: Tensor, predicted: Gaussian) -> Tensor:
         """[B, S], int [B], [B, S] -> [B, 3 S + A]."""
-        change = with_action(predicted.mean - state, action)
+        change = with_action(predicted.mean - state, action, self.actions)
         return torch.cat([predicted.mean, predicted.log_variance / 4, change], dim=-1)
 
     def forward(self, inputs: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
-"""The random arenas as the thesis's agents meet them, and recordings of random actions there."""
+"""The task as the thesis's agents meet it, and recordings of random actions there."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,74 +9,103 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from episodic_aif import storage
-from episodic_aif.arena.interface import BASIC_ACTIONS
-from episodic_aif.memory.replay import Transitions
 from episodic_aif.seeds import derive
 from episodic_aif.training.settings import ArenaSettings
-from episodic_aif.training.task_settings import TaskSettings
-from episodic_aif.training.tasks import ArenaTask, Consequence
+from episodic_aif.training.tasks import open_task
 
 
-class Experience(ArenaTask):
-    def __init__(self, settings: ArenaSettings, seed: int) -> None:
-        task = TaskSettings(
-            rules=settings.rules, resolution=settings.resolution, action_repeat=settings.action_repeat
-        )
-        super().__init__(task, settings.side_by_side, seed, settings.player)
-        self.action_repeat = settings.action_repeat
-        self.first = np.ones(len(self), bool)  # whether `frames` begins an episode
+class Transitions(NamedTuple):
+    """Decisions, by row [B] or by time and copy [T, N]."""
 
-    def __len__(self) -> int:
-        return len(self.arenas)
+    frames: np.ndarray  # o, uint8 [..., H, W, 3]; or vectors
+    velocity: np.ndarray  # [..., 3]
+    previous: np.ndarray  # the action before, int; the number of actions as an episode starts
+    action: np.ndarray  # int
+    action_probabilities: np.ndarray  # P(a) of the plan behind it, [..., A]
+    next_frames: np.ndarray  # o'
+    next_velocity: np.ndarray
+    outcomes: np.ndarray  # [..., E]
+    terminated: np.ndarray  # bool: it ended the episode
+    ended: np.ndarray  # bool: it did that, or the episode was cut short
 
-    def decisions_in(self, steps: int) -> int:
-        """How many calls of `advance` make at least this many arena steps."""
-        return math.ceil(steps / (len(self) * self.action_repeat))
+    def take(self, index: np.ndarray | slice | tuple) -> Self:
+        return type(self)(*(column[index] for column in self))
 
-    def advance(self, actions: np.ndarray) -> Consequence:
-        result = super().advance(actions)
-        self.first = result.terminated | result.truncated
-        return result
+    def flat(self) -> Self:
+        """[T, N] -> [T N], in the order in which they happened."""
+        return type(self)(*(column.reshape(self.action.size, *column.shape[2:]) for column in self))
 
-    def state_dict(self) -> dict[str, np.ndarray]:
-        return {"first_frame": self.first, **super().state_dict()}
-
-    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
-        super().load_state_dict({name: value for name, value in state.items() if name != "first_frame"})
-        self.first = state["first_frame"].copy()
-
-
-class Recording(NamedTuple):
-    """T decisions in each of N arenas."""
-
-    frames: np.ndarray  # uint8 [T, N, H, W, 3]
-    action: np.ndarray  # int [T, N]
-    next_frames: np.ndarray  # uint8 [T, N, H, W, 3]
-    ended: np.ndarray  # bool [T, N]
-
-    def transitions(self) -> Transitions:
-        """[T N] in the order in which they happened. Random actions have a uniform P(a)."""
-        uniform = np.full((self.action.size, len(BASIC_ACTIONS)), 1 / len(BASIC_ACTIONS), np.float32)
-        frames, action, next_frames = (part.reshape(self.action.size, *part.shape[2:]) for part in self[:3])
-        return Transitions(frames, action, next_frames, uniform)
+    @classmethod
+    def stacked(cls, decisions: Iterable["Transitions"]) -> Self:
+        return cls(*map(np.stack, zip(*decisions, strict=True)))
 
     def save(self, path: Path) -> None:
         storage.save_arrays(path, "recording", self._asdict(), compress=True)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**storage.load_arrays(path, "recording"))
+        arrays = storage.load_arrays(path, "recording")
+        with storage.reading(path):
+            return cls(**unrecorded(arrays["action"].shape) | arrays)
 
 
-def record_random_actions(settings: ArenaSettings, steps: int, longest_hold: int, seed: int) -> Recording:
-    rng = np.random.default_rng(derive(seed, "actions"))
-    rows = []
+def unrecorded(shape: tuple[int, ...]) -> dict[str, np.ndarray]:
+    """Columns for the transitions of releases 0.1 and 0.2, which had three actions and kept none of these."""
+    zeros = {name: np.zeros((*shape, 3), np.float32) for name in ("velocity", "next_velocity", "outcomes")}
+    never = {name: np.zeros(shape, bool) for name in ("terminated", "ended")}
+    uniform = np.full((*shape, 3), 1 / 3, np.float32)
+    return zeros | never | {"previous": np.full(shape, 3), "action_probabilities": uniform}
+
+
+class Experience:
+    def __init__(self, settings: ArenaSettings, seed: int) -> None:
+        self.task = open_task(settings, settings.side_by_side, seed, settings.player)
+        self.card = self.task.card
+        self.first = np.ones(len(self), bool)  # whether the present frame begins an episode
+        self.previous = np.full(len(self), self.card.num_actions)
+        self.reward = np.zeros(len(self))  # of the latest decision
+
+    def __len__(self) -> int:
+        return len(self.task.frames)
+
+    def decisions_in(self, steps: int) -> int:
+        """How many calls of `advance` make at least this many steps."""
+        return math.ceil(steps / (len(self) * self.card.action_repeat))
+
+    def advance(self, action: np.ndarray, action_probabilities: np.ndarray) -> Transitions:
+        task, before = self.task, (self.task.frames, self.task.velocity, self.previous)
+        result = task.advance(action)
+        self.first, self.reward = result.terminated | result.truncated, result.reward
+        self.previous = np.where(self.first, self.card.num_actions, action)
+        after = task.led_to, task.led_to_velocity, result.outcomes.astype(np.float32)
+        return Transitions(
+            *before, action, action_probabilities.copy(), *after, result.terminated, self.first
+        )
+
+    def state_dict(self) -> dict[str, np.ndarray]:
+        return {"first_frame": self.first, "previous_action": self.previous, **self.task.state_dict()}
+
+    def load_state_dict(self, state: Mapping[str, np.ndarray]) -> None:
+        state = dict(state)
+        self.first, self.previous = (
+            state.pop("first_frame").copy(),
+            state.pop("previous_action", self.previous),
+        )
+        self.task.load_state_dict(state)
+
+    def close(self) -> None:
+        self.task.close()
+
+
+def record_random_actions(settings: ArenaSettings, steps: int, longest_hold: int, seed: int) -> Transitions:
+    """[T, N]."""
+    rng, decisions = np.random.default_rng(derive(seed, "actions")), []
     with closing(Experience(settings, derive(seed, "arenas"))) as experience:
-        action, left = np.zeros(len(experience), int), np.zeros(len(experience), int)
+        count, actions = len(experience), experience.card.num_actions
+        uniform = np.full((count, actions), 1 / actions, np.float32)
+        action, left = np.zeros(count, int), np.zeros(count, int)
         for _ in range(experience.decisions_in(steps)):
-            action = np.where(left == 0, rng.integers(len(BASIC_ACTIONS), size=len(action)), action)
-            left = np.where(left == 0, rng.integers(longest_hold, size=len(action)), left - 1)
-            frames = experience.frames
-            experience.advance(action)
-            rows.append((frames, action, experience.led_to, experience.first))
-    return Recording(*map(np.stack, zip(*rows, strict=True)))
+            action = np.where(left == 0, rng.integers(actions, size=count), action)
+            left = np.where(left == 0, rng.integers(longest_hold, size=count), left - 1)
+            decisions.append(experience.advance(action, uniform))
+    return Transitions.stacked(decisions)

@@ -3,25 +3,27 @@
 from typing import Any
 
 from episodic_aif.agents.family import Family, Recipe, Stage
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.agents.thesis.settings import WITHOUT_AIDS, ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.agents.thesis.stage_settings import (
     AccumulateSettings,
     CollectSettings,
     PRBPlannerSettings,
     PretrainSettings,
+    ReplaySettings,
     TEMPlannerSettings,
     TEMSettings,
 )
-from episodic_aif.memory.replay import ReplaySettings
 from episodic_aif.planning.mpc import MPCSettings
 
-_LEARNING = f"{__package__}.stages"
-_PRETRAIN = ("arena", "model", "expected_free_energy", "mpc", "pretrain")
+_PRETRAIN = ("model", "expected_free_energy", "mpc", "pretrain")
 
 # Every departure from the thesis is switched off here; docs/method.md gives the reason for each.
+_PLAIN_SEARCH = {"horizon": None, "whole_levels": False, "commit": None}
 _AS_IN_THE_THESIS = {
     "seeds": [0, 1, 2, 3, 4],
     "arena.action_repeat": 1,
+    "arena.side_by_side": 50,
+    **{f"{section}.{key}": value for section, keys in WITHOUT_AIDS.items() for key, value in keys.items()},
     "model.state_size": 10,
     "model.likelihood_precision": 1.0,
     "model.rarity_exponent": 0.0,
@@ -31,34 +33,71 @@ _AS_IN_THE_THESIS = {
     "expected_free_energy.fitted": False,
     "expected_free_energy.preference.kind": "image",
     "mpc.sample_action": False,
-    "pretrain.updates": 750_000,
-    "pretrain.transition_learning_rate": 0.0001,
-    "pretrain.habit_learning_rate": 0.0001,
-    "replay.beta": 0.4,
-    "replay.anneal_beta": True,
-    "accumulate.precision": 1.0,
-    "accumulate.memory": {"threshold": 5.0, "decay": 1.0},
-    "train_tem.updates": 200_000,
-    "train_tem.batch_size": 15,
-    "train_tem.sequence_length": 50,
-    "train_tem.learning_rate": 0.0005,
-    "train_tem.habit_learning_rate": 0.0001,
-    "train_tem.habit_precision": 1.0,
-    "mcts.horizon": None,
-    "tem_mcts.horizon": None,
+    "pretrain": {
+        "optimiser": "adam",
+        "updates": 750_000,
+        "batch_size": 50,
+        "autoencoder_learning_rate": 0.001,
+        "transition_learning_rate": 0.0001,
+        "habit_learning_rate": 0.0001,
+    },
+    "replay": {"alpha": 0.6, "beta": 0.4, "anneal_beta": True},
+    "accumulate": {"steps": 200_000, "precision": 1.0, "hold": False, "random_share": 0.0},
+    "accumulate.memory": {"threshold": 5.0, "decay": 1.0, "shortest": 1, "longest": 1_000_000},
+    "train_tem": {
+        "optimiser": "adam",
+        "updates": 200_000,
+        "batch_size": 15,
+        "sequence_length": 50,
+        "priority_exponent": 0.0,
+        "learning_rate": 0.0005,
+        "habit_learning_rate": 0.0001,
+        "habit_every": 1,
+        "steps": 0,
+        "remainder": {"learned": False},
+    },
+    "mcts": {**_PLAIN_SEARCH, "loops": 30, "depth": 1},
+    "tem_mcts": {**_PLAIN_SEARCH, "loops": 15, "depth": 3, "jump_decisions": 1},
     "runtime.checkpoint_seconds": 300.0,
 }
 
+# The agents that the claims compare. Each pair differs in one idea, and has the same aids.
+_SINGLE_STEPS = {"arena.action_repeat": 1}
+_STUDY = {
+    "seeds": [0, 1, 2, 3, 4],
+    "agents": {
+        "tem-mcts": {},
+        "tem-search": {"like": "tem-mcts", "change": {"train_tem.remainder.learned": False}},
+        "tem-stride": {
+            "like": "tem-search",
+            "change": {"accumulate.memory.shortest": 4, "accumulate.memory.longest": 4},
+        },
+        "step-mcts": {"like": "prb-mcts", "change": _SINGLE_STEPS},
+        "step-mpc": {"like": "prb-mpc", "change": _SINGLE_STEPS},
+        "prb-mpc": {},
+        "online-mpc": {},
+        "follower": {},
+        "random": {},
+    },
+}
+
+
+def _stage(function: str, sections: tuple[str, ...], inputs: tuple[str, ...] = (), **more: Any) -> Stage:
+    task: dict[str, Any] = {"arenas": ("arena.arenas",), "environments": ("arena.gymnasium_id",)}
+    return Stage(f"{__package__}.{function}", ("arena", *sections), inputs, **task, **more)
+
 
 def _recipe(stage: str, planner: str) -> Recipe:
-    return Recipe(stage, sections=(planner,), assemble=f"{__package__}.agent:with_{planner}")
+    return Recipe(stage, sections=(planner,), assemble=f"{__package__}.store:with_{planner}")
 
 
-def _buffer_holds_a_round(params: Any) -> None:
+def _check(params: Any) -> None:
     if params.replay.capacity < (least := params.pretrain.batch_size + params.arena.side_by_side):
         raise ValueError(
             f"replay.capacity must be at least {least}: pretrain.batch_size + arena.side_by_side"
         )
+    if params.arena.gymnasium_id and not params.model.consequences:
+        raise ValueError("an environment's reward is a consequence, so model.consequences must be on")
 
 
 FAMILY = Family(
@@ -75,33 +114,29 @@ FAMILY = Family(
         "tem_mcts": TEMPlannerSettings(),
     },
     stages={
-        "collect": Stage(f"{__package__}.collection:collect", ("arena", "collect")),
-        "pretrain_online": Stage(
-            f"{_LEARNING}:pretrain_online",
-            _PRETRAIN,
-            ("collect",),
-            continues=True,
-            pace={"pretrain.updates": 0.065},
+        "collect": _stage("collection:collect", ("collect",)),
+        "pretrain_online": _stage(
+            "stages:pretrain_online", _PRETRAIN, ("collect",), continues=True, pace={"pretrain.updates": 0.08}
         ),
-        "pretrain_prb": Stage(
-            f"{_LEARNING}:pretrain_prb",
+        "pretrain_prb": _stage(
+            "stages:pretrain_prb",
             (*_PRETRAIN, "replay"),
             ("collect",),
             continues=True,
-            pace={"pretrain.updates": 0.085},
+            pace={"pretrain.updates": 0.1},
         ),
-        "accumulate": Stage(
-            f"{__package__}.accumulation:fill_bank",
-            ("arena", "mpc", "accumulate"),
+        "accumulate": _stage(
+            "accumulation:fill_bank",
+            ("mpc", "accumulate"),
             ("pretrain_prb",),
             pace={"accumulate.steps": 1.5e-4},
         ),
-        "train_tem": Stage(
-            f"{_LEARNING}:train_tem",
-            ("arena", "train_tem"),
+        "train_tem": _stage(
+            "stages:train_tem",
+            ("accumulate.memory", "train_tem"),
             ("collect", "pretrain_prb", "accumulate"),
             continues=True,
-            pace={"train_tem.updates": 0.035},
+            pace={"train_tem.updates": 0.04, "train_tem.steps": 1e-4},
         ),
     },
     agents={
@@ -112,9 +147,9 @@ FAMILY = Family(
     },
     on_gpu=("pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate"),
     marker="model.json",
-    load=f"{__package__}.agent:load",
-    presets={"thesis": _AS_IN_THE_THESIS},
-    check=_buffer_holds_a_round,
+    load=f"{__package__}.store:load",
+    presets={"study": _STUDY, "thesis": _AS_IN_THE_THESIS},
+    check=_check,
     report=f"{__package__}.report:contribute",
     about={
         "online-mpc": "The baseline of the thesis that this project rebuilds. It learns a one-step model "

@@ -4,10 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from episodic_aif.agents.thesis.expected_free_energy import FittedTerms
-from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.modules import NetworkModule
-from episodic_aif.agents.thesis.transition import NUM_ACTIONS
+from episodic_aif.agents.thesis.expected_free_energy import ExpectedFreeEnergy, FittedTerms
+from episodic_aif.agents.thesis.generative import Belief, GenerativeModel
+from episodic_aif.training.learner import NetworkModule
 
 ROLLOUT = 6  # plans pass through imagined states, so the samples do too
 BATCH_SIZE = 128
@@ -15,28 +14,30 @@ LEARNING_RATE = 0.002
 
 
 @torch.no_grad()
-def exact_samples(model: GenerativeModel, starts: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """The fit's inputs and G's exact parts along random rollouts, [B, S] -> [ROLLOUT B, ...] each."""
-    curve = model.settings.top_down_precision
-    belief = model.believe(starts, starts.new_tensor(curve.d + curve.a * rng.random(len(starts))))
-    action = rng.integers(NUM_ACTIONS, size=len(starts))
+def exact_samples(model: GenerativeModel, belief: Belief, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+    """The fit's inputs and G's exact parts along random rollouts from B beliefs, [ROLLOUT B, ...] each."""
+    curve, count, actions = model.settings.top_down_precision, len(belief.state), model.task.num_actions
+    belief = belief._replace(precision=belief.state.new_tensor(curve.d + curve.a * rng.random(count)))
+    action = rng.integers(actions, size=count)
     inputs, parts = [], []
     for _ in range(ROLLOUT):
-        action = np.where(rng.random(len(action)) < 0.5, action, rng.integers(NUM_ACTIONS, size=len(action)))
-        taken = torch.as_tensor(action, device=starts.device)
-        following, predicted = model.advance(belief, taken, rng if model.g_settings.sample_rollouts else None)
-        inputs.append(model.fitted.inputs(belief.state, taken, predicted))
+        action = np.where(rng.random(count) < 0.5, action, rng.integers(actions, size=count))
+        taken = model.tensor(action)
+        step = model.advance(belief, taken, rng if model.g_settings.sample_rollouts else None)
+        inputs.append(model.fitted.inputs(belief.state, taken, step.predicted))
         parts.append(model.exact_parts(belief, taken, rng))
-        belief = following
+        belief = step.following
     return torch.cat(inputs), torch.cat(parts)
 
 
 @torch.no_grad()
 def fit_errors(model: GenerativeModel, inputs: Tensor, parts: Tensor) -> dict[str, float]:
     """The mean of each exact term, and how far the fit is from it."""
-    exact, fitted = model.terms(parts), model.terms(model.fitted(inputs))
+    exact, fitted = (
+        ExpectedFreeEnergy(-(each[:, :-2] @ model.preference.weights), each[:, -2], each[:, -1])
+        for each in (parts, model.fitted(inputs))
+    )
     pairs = dict(zip(exact._fields, zip(exact, fitted, strict=True), strict=True))
-    pairs["total"] = exact.total(model.g_settings), fitted.total(model.g_settings)
     report = {}
     for name, (truth, estimate) in pairs.items():
         squared_error = (truth - estimate).square().mean()

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from episodic_aif.agents.thesis.settings import ModelSettings, TopDownPrecision
-from episodic_aif.agents.thesis.transition import NUM_ACTIONS
 
 LEAST_PROBABILITY = 1e-4  # keeps the KL finite when the planner rules an action out
 
@@ -12,11 +11,11 @@ LEAST_PROBABILITY = 1e-4  # keeps the KL finite when the planner rules an action
 class Habit(nn.Sequential):
     """ln Q(a|s), [B, S] -> [B, A]."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, actions: int) -> None:
         super().__init__(
             nn.Linear(settings.state_size, settings.hidden_size),
             nn.ReLU(),
-            nn.Linear(settings.hidden_size, NUM_ACTIONS),
+            nn.Linear(settings.hidden_size, actions),
             nn.LogSoftmax(dim=-1),
         )
 

@@ -3,37 +3,37 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from PIL import Image, ImageDraw
-from torch import Tensor
 
 from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.transition import NUM_ACTIONS
+from episodic_aif.agents.thesis.imagination import Imagination
+from episodic_aif.agents.thesis.world_model import WorldModel
 from episodic_aif.arena.interface import BASIC_ACTION_NAMES
 from episodic_aif.arena.plan import INK
 from episodic_aif.arena.plan_sheet import lettering
+from episodic_aif.training.task_settings import TaskCard
 
 SIDE, GAP, LEFT_MARGIN, TOP_MARGIN = 96, 2, 112, 24  # pixels
+MOVES, TURNS = ("", "forward", "back"), ("", "right", "left")
 
 
-def _frames(model: GenerativeModel, state: Tensor) -> np.ndarray:
-    return (model.autoencoder.decode(state).sigmoid() * 255).round().byte().cpu().numpy()
+def world_model(model: GenerativeModel) -> WorldModel:
+    return WorldModel(Imagination(model, np.random.default_rng(0)))
 
 
-@torch.no_grad()
-def rollout(
-    model: GenerativeModel, frames: np.ndarray, actions: np.ndarray, draws: np.random.Generator | None = None
-) -> np.ndarray:
-    """The reconstruction of frames [B, H, W, 3], then the steps imagined under actions [B, T].
+def action_names(task: TaskCard) -> list[str]:
+    if not task.in_arenas:
+        return [f"action {number}" for number in range(task.num_actions)]
+    if task.actions == "basic":
+        return list(BASIC_ACTION_NAMES)
+    return [" ".join(filter(None, (move, turn))) or "wait" for move in MOVES for turn in TURNS]
 
-    -> uint8 [B, 1 + T, H, W, 3]. With `draws`, states are drawn under dropout; without, they are means.
-    """
-    belief = model.believe(model.autoencoder.encode(model.autoencoder.pixels(frames)).mean)
-    imagined = [_frames(model, belief.state)]
-    for action in torch.tensor(actions, device=belief.state.device).T:
-        belief, _ = model.advance(belief, action, draws)
-        imagined.append(_frames(model, belief.state))
-    return np.stack(imagined, axis=1)
+
+def most_unusual(frames: np.ndarray) -> np.ndarray:
+    """The indices of eight frames to show, from one that is far from the mean frame to a middling one."""
+    rows = np.linspace(0, len(frames) - 1, 500).astype(int)
+    distance = np.square(frames[rows] - frames[rows].mean(0)).reshape(len(rows), -1).sum(1)
+    return rows[np.argsort(distance, kind="stable")[(np.linspace(0.95, 0.5, 8) * len(rows)).astype(int)]]
 
 
 def tile(frames: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
@@ -54,18 +54,25 @@ def tile(frames: np.ndarray, rows: Sequence[str], columns: Sequence[str]) -> np.
 
 def reconstruction_picture(model: GenerativeModel, frames: np.ndarray) -> np.ndarray:
     """Frames above their reconstructions."""
-    reconstructed = rollout(model, frames, np.zeros((len(frames), 0), int))[:, 0]
-    return tile(np.stack([frames, reconstructed]), ["seen", "reconstructed"], _views(frames))
+    world = world_model(model)
+    return tile(
+        np.stack([frames, world.decode(world.encode(frames))]), ["seen", "reconstructed"], _views(frames)
+    )
 
 
-def rollout_picture(model: GenerativeModel, frames: np.ndarray, steps: int = 6) -> np.ndarray:
-    """Three rows for each frame, under forward, left and right: the frame, its reconstruction, the steps."""
-    starts = frames.repeat(NUM_ACTIONS, axis=0)
-    actions = np.tile(np.arange(NUM_ACTIONS), len(frames))[:, None].repeat(steps, axis=1)
-    rows = [f"{view}, {action}" for view in _views(frames) for action in BASIC_ACTION_NAMES]
-    unit = "decision" if model.timescale == "objective" else "jump"
+def rollout_picture(
+    model: GenerativeModel, frames: np.ndarray, velocity: np.ndarray, steps: int = 6
+) -> np.ndarray:
+    """A row for each frame and action: the frame, its reconstruction, and the steps imagined under it."""
+    world, names = world_model(model), action_names(model.task)[:9]
+    starts = frames.repeat(len(names), axis=0)
+    state = world.encode(starts, velocity.repeat(len(names), axis=0))
+    actions = np.tile(np.arange(len(names)), len(frames))[:, None].repeat(steps, axis=1)
+    strips = [starts[:, None], world.decode(state)[:, None], world.imagine(state, actions).frames]
+    rows = [f"{view}, {action}" for view in _views(frames) for action in names]
+    unit = "decision" if model.card.timescale == "objective" else "jump"
     columns = ["seen", "reconstructed", *(f"{unit} {step + 1}" for step in range(steps))]
-    return tile(np.concatenate([starts[:, None], rollout(model, starts, actions)], axis=1), rows, columns)
+    return tile(np.concatenate(strips, axis=1), rows, columns)
 
 
 def _views(frames: np.ndarray) -> list[str]:

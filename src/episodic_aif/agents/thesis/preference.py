@@ -2,10 +2,13 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy
 
 from episodic_aif.agents.thesis.settings import PreferenceSettings
 from episodic_aif.arena.palette import sphere_colours
+from episodic_aif.training.task_settings import TaskCard
+
+LEAST_EXPONENT = -30.0  # below this lie subnormal numbers, which a CPU is very slow to add
 
 
 class ColourPreference(nn.Module):
@@ -25,15 +28,16 @@ class ColourPreference(nn.Module):
         self.register_buffer("colours", colours, persistent=False)
         self.register_buffer("attention", attention.repeat(resolution), persistent=False)
 
-    def evidence(self, logits: Tensor) -> Tensor:
+    def evidence(self, pixels: Tensor) -> Tensor:
         """[B, H, W, 3] -> [B, 3 colours]."""
-        pixels = logits.sigmoid().flatten(1, 2).transpose(1, 2).contiguous()  # [B, 3, H W]
+        pixels = pixels.flatten(1, 2).transpose(1, 2).contiguous()  # [B, 3, H W]
         distance = (  # squared, [B, 3 colours, H W]
             pixels.square().sum(1, keepdim=True)
             - 2 * self.colours @ pixels
             + self.colours.square().sum(1, keepdim=True)
         )
-        return ((distance / (-2 * self.tolerance**2)).exp() @ self.attention).log1p()
+        exponent = (distance / (-2 * self.tolerance**2)).clamp(min=LEAST_EXPONENT)
+        return (exponent.exp() @ self.attention).log1p()
 
 
 class ImagePreference(nn.Module):
@@ -47,16 +51,31 @@ class ImagePreference(nn.Module):
         self.register_buffer("weights", torch.ones(1), persistent=False)
         self.register_buffer("green", green, persistent=False)
 
-    def evidence(self, logits: Tensor) -> Tensor:
+    def evidence(self, pixels: Tensor) -> Tensor:
         """[B, H, W, 3] -> [B, 1]."""
-        error = binary_cross_entropy_with_logits(logits, self.green.expand_as(logits), reduction="none")
+        error = binary_cross_entropy(pixels, self.green.expand_as(pixels), reduction="none")
         return -error.flatten(1).sum(1, keepdim=True)
 
 
+class NoPreference(nn.Module):
+    """Outside the arena, nothing is known to be worth seeing."""
+
+    weights: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.zeros(0), persistent=False)
+
+    def evidence(self, observations: Tensor) -> Tensor:
+        return observations.new_zeros(len(observations), 0)
+
+
 def make_preference(
-    settings: PreferenceSettings, resolution: int, rules: str = "current"
-) -> ColourPreference | ImagePreference:
-    colours = torch.tensor(sphere_colours(rules)) / 255  # [3 colours, 3]
+    settings: PreferenceSettings, task: TaskCard
+) -> ColourPreference | ImagePreference | NoPreference:
+    if not task.in_arenas:
+        return NoPreference()
+    colours = torch.tensor(sphere_colours(task.rules or "current")) / 255  # [3 colours, 3]
     if settings.kind == "image":
         return ImagePreference(colours[0])
-    return ColourPreference(settings, resolution, colours)
+    return ColourPreference(settings, task.resolution, colours)

@@ -1,23 +1,25 @@
 """What follows a state and an action: the next step (eq. 18) or the next memory (eqs. 29, 30)."""
 
+import inspect
 from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import one_hot, relu
+from torch.nn.functional import linear, one_hot, relu
 
 from episodic_aif import user_code
 from episodic_aif.agents.thesis.settings import ModelSettings
+from episodic_aif.arena.interface import BASIC_ACTIONS
 from episodic_aif.errors import UserError
 from episodic_aif.networks.gaussian import Gaussian
 
-NUM_ACTIONS = 3
+LENGTHS = 8  # of a jump in decisions, that the TEM model is told apart
 
 
-def with_action(state: Tensor, action: Tensor) -> Tensor:
+def with_action(state: Tensor, action: Tensor, actions: int = len(BASIC_ACTIONS)) -> Tensor:
     """[..., S], int [...] -> [..., S + A]."""
-    return torch.cat([state, one_hot(action, NUM_ACTIONS)], dim=-1)
+    return torch.cat([state, one_hot(action, actions)], dim=-1)
 
 
 class DropoutHead(nn.Module):
@@ -40,69 +42,92 @@ class DropoutHead(nn.Module):
         return Gaussian(state + change.mean, change.log_variance)
 
 
+class LinearPaths(nn.Module):
+    """A linear map of the state for each kind of step. A turn moves all that is seen by as many columns."""
+
+    def __init__(self, state_size: int, kinds: int) -> None:
+        super().__init__()
+        self.maps = nn.Parameter(torch.zeros(kinds * state_size, state_size))
+
+    def forward(self, prediction: Gaussian, state: Tensor, kind: Tensor) -> Gaussian:
+        """Add the change that the map of each row's kind, int [B], gives its state [B, S]."""
+        changes = linear(state, self.maps).unflatten(1, (-1, state.shape[1]))  # [B, kinds, S]
+        return prediction._replace(mean=prediction.mean + changes[torch.arange(len(kind)), kind])
+
+
 class OneStepTransition(nn.Module):
     """P(s'|s, a) on the objective timescale. Its context is empty: it remembers nothing."""
 
     context_size = 0
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, actions: int, cues: int) -> None:
         super().__init__()
-        self.head = DropoutHead(settings.state_size + NUM_ACTIONS, settings, layers=2)
+        self.actions = actions
+        self.head = DropoutHead(settings.state_size + actions + cues, settings, layers=2)
+        self.paths = LinearPaths(settings.state_size, actions) if settings.linear_paths else None
 
     def forward(
-        self, state: Tensor, action: Tensor, context: Tensor, masks: np.random.Generator | None
+        self, state: Tensor, action: Tensor, context: Tensor, masks: np.random.Generator | None, cues: Tensor
     ) -> tuple[Gaussian, Tensor]:
-        """[B, S], int [B], [B, 0] -> the prediction [B, S] and the next context. No masks, no dropout."""
-        return self.predict(state, action, masks), context
+        """[B, S], int [B], [B, 0] -> the prediction [B, S] and the next context. No masks, no dropout.
 
-    def predict(self, state: Tensor, action: Tensor, masks: np.random.Generator | None) -> Gaussian:
-        return self.head(state, with_action(state, action), masks)  # eq. 18
+        The cues [B, D] are whatever else the model is told, such as the velocity.
+        """
+        inputs = torch.cat([with_action(state, action, self.actions), cues], dim=-1)
+        prediction = self.head(state, inputs, masks)  # eq. 18
+        return self.paths(prediction, state, action) if self.paths else prediction, context
 
 
 class SubjectiveTransition(nn.Module):
-    """The TEM model: from memory to memory, given action summaries. Its context is the LSTM's state."""
+    """The TEM model: from memory to memory. Its context is the LSTM's state."""
 
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, actions: int = len(BASIC_ACTIONS), cues: int = 0) -> None:
         super().__init__()
-        inputs = settings.state_size + NUM_ACTIONS
+        inputs = settings.state_size + actions + cues
         self.lstm = nn.LSTMCell(inputs, settings.hidden_size)
         self.head = DropoutHead(inputs + settings.hidden_size, settings, layers=1)
-        self.context_size = 2 * settings.hidden_size
+        self.actions, self.context_size = actions, 2 * settings.hidden_size
+        self._lengths = LENGTHS if settings.consequences else 1  # which end the cues, as a one-hot
+        self.paths = (
+            LinearPaths(settings.state_size, actions * self._lengths) if settings.linear_paths else None
+        )
 
     def forward(
-        self, state: Tensor, action: Tensor, context: Tensor, masks: np.random.Generator | None
+        self, state: Tensor, action: Tensor, context: Tensor, masks: np.random.Generator | None, cues: Tensor
     ) -> tuple[Gaussian, Tensor]:
-        """[B, S], int [B], [B, C] -> the next memory [B, S] and the next context [B, C]."""
-        inputs = with_action(state, action)
+        """[B, S], int [B], [B, C], [B, D] -> the next memory [B, S] and the next context [B, C]."""
+        inputs = torch.cat([with_action(state, action, self.actions), cues], dim=-1)
         hidden, cell = self.lstm(inputs, context.chunk(2, dim=-1))  # eq. 29
         prediction = self.head(state, torch.cat([inputs, hidden], dim=-1), masks)  # eq. 30
+        if self.paths:
+            length = cues[:, -LENGTHS:].argmax(1) if self._lengths > 1 else 0
+            prediction = self.paths(prediction, state, action * self._lengths + length)
         return prediction, torch.cat([hidden, cell], dim=-1)
 
-    def unroll(self, states: Tensor, actions: Tensor, masks: np.random.Generator | None) -> Gaussian:
-        """Predict each next memory of sequences [B, T, S], int [B, T], from a zero context."""
-        inputs = with_action(states, actions)
-        carried, hidden = None, []
-        for step in inputs.unbind(1):
-            carried = self.lstm(step, carried)
-            hidden.append(carried[0])
-        return self.head(states, torch.cat([inputs, torch.stack(hidden, dim=1)], dim=-1), masks)
+
+Transition = OneStepTransition | SubjectiveTransition  # or a user's module, whose `forward` may lack `cues`
 
 
-Transition = OneStepTransition | SubjectiveTransition  # or a user's module with the latter's `forward`
+def takes_cues(network: nn.Module) -> bool:
+    return "cues" in inspect.signature(network.forward).parameters
 
 
-def users_network(name: str, settings: ModelSettings) -> SubjectiveTransition:
+def users_network(name: str, settings: ModelSettings, actions: int, cues: int) -> SubjectiveTransition:
     """`NAME(settings)`, tried on one step so that a wrong shape is named before any training."""
     make = user_code.resolve(name)
-    user_code.check_call(make, f"{name} must take the model's settings", settings)
-    network = make(settings)
+    named = inspect.signature(make).parameters
+    sizes = {key: size for key, size in {"actions": actions, "cues": cues}.items() if key in named}
+    user_code.check_call(make, f"{name} must take the model's settings", settings, **sizes)
+    if actions != len(BASIC_ACTIONS) and "actions" not in sizes:
+        raise UserError(f"this task has {actions} actions, so {name} must take (settings, actions)")
+    network = make(settings, **sizes)
     if not isinstance(network, nn.Module) or not isinstance(getattr(network, "context_size", None), int):
         raise UserError(f"{name} must return a torch.nn.Module with a whole number `context_size`")
     if next(network.parameters(), None) is None:
         raise UserError(f"{name} has no weights to learn")
     network = cast(SubjectiveTransition, network)
     state, context = torch.zeros(2, settings.state_size), torch.zeros(2, network.context_size)
-    arguments = state, torch.arange(2), context, None
+    arguments = (state, torch.arange(2), context, None, *[torch.zeros(2, cues)] * takes_cues(network))
     wanted = f"{name} needs forward(state, action, context, masks)"
     user_code.check_call(network.forward, wanted, *arguments)
     match network(*arguments):
@@ -111,17 +136,3 @@ def users_network(name: str, settings: ModelSettings) -> SubjectiveTransition:
         ):
             return network
     raise UserError(f"{wanted} to return a Gaussian [B, state_size] and the next context [B, context_size]")
-
-
-def unroll(
-    network: SubjectiveTransition, states: Tensor, actions: Tensor, masks: np.random.Generator | None
-) -> Gaussian:
-    """By the network's own `unroll`, unless it has none, or inherits one that knows another `forward`."""
-    nearest = next(kind for kind in type(network).__mro__ if {"forward", "unroll"} & vars(kind).keys())
-    if "unroll" in vars(nearest):
-        return network.unroll(states, actions, masks)
-    context, predictions = states.new_zeros(len(states), network.context_size), []
-    for state, action in zip(states.unbind(1), actions.unbind(1), strict=True):
-        predicted, context = network(state, action, context, masks)
-        predictions.append(predicted)
-    return Gaussian(*(torch.stack(part, dim=1) for part in zip(*predictions, strict=True)))

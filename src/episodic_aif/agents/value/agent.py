@@ -20,7 +20,9 @@ from episodic_aif.memory.jumps import JumpSettings
 from episodic_aif.networks.layers import MIRRORED_VELOCITY
 from episodic_aif.networks.palette import is_dark
 from episodic_aif.networks.weights import load_weights, save_weights
-from episodic_aif.planning.jump_search import JumpSearchSettings, best_action, search
+from episodic_aif.planning.jump_search import JumpSearchSettings, search
+from episodic_aif.planning.remainder import policies_to_try
+from episodic_aif.planning.world import best_action
 from episodic_aif.settings import Settings
 from episodic_aif.training.task_settings import TaskCard
 
@@ -123,12 +125,13 @@ class ValueAgent(DecidingAgent):
         self.belief = np.hstack([percept.numpy(), self.carried[:, : model.context_size]])
 
     def _aims(self, preferences: np.ndarray) -> np.ndarray:
-        """The evidence's weights, then the policies to try: the one with these preferences, else all."""
+        """The evidence's weights, then the policies to try."""
         largest = np.abs(preferences).max(1, keepdims=True)
         scaled = preferences / np.where(largest > 0, largest, 1)
-        exact = (scaled[:, None] == self.model.policies).all(2)
         information = np.tile(self.behaviour.information_weights, (len(scaled), 1))
-        return np.hstack([scaled, information, exact | ~exact.any(1, keepdims=True)], dtype=np.float32)
+        return np.hstack(
+            [scaled, information, policies_to_try(scaled, self.model.policies)], dtype=np.float32
+        )
 
     def beliefs(self) -> Beliefs:
         """Between two decisions nothing is perceived: there is no surprise, and G is the last decision's."""

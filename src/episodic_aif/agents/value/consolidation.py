@@ -15,14 +15,12 @@ from episodic_aif.agents.value.recall import Recalled, recall
 from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.agents.value.stream import Stream
 from episodic_aif.memory.gate import Rule
-from episodic_aif.memory.jumps import find_jumps, traced_returns
+from episodic_aif.memory.jumps import find_jumps
 from episodic_aif.memory.sum_tree import SumTree
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.networks.layers import MIRRORED_VELOCITY
-from episodic_aif.planning.jump_search import best_action
+from episodic_aif.planning.remainder import choices, targets
 
-# Advantage learning (Bellemare et al. 2016), since neighbouring turns differ by less than the noise.
-ACTION_GAP = 0.7
 LEAST_PRIORITY = 0.1  # of the mean error, so that every decision can be drawn
 RELIVED_AT_ONCE = 512
 
@@ -87,16 +85,13 @@ def consolidate(
     breaks = ended | outcomes.any(2) | ((action[1:] != action[:-1]) & (not model.action_code))
     jumps = find_jumps(surprise, breaks, evidence, discount, rule)
 
-    futures = relived.futures.numpy()  # [(T + 1) N, P, A, E]
-    forbidden = model.reversals(percept.numpy())[:, None] & settings.search.forbid_reversal
-    best = best_action(-np.einsum("bpae,pe->bpa", futures, weights)[..., None], forbidden)  # [(T + 1) N, P]
-    each, by_row = np.arange(len(futures)), (rows + 1, copies, *weights.shape)
-    value = futures[each[:, None], np.arange(len(weights)), best].reshape(by_row)
-    taken = futures[each, :, action.ravel()].reshape(by_row)[:-1]
-    returns = traced_returns(evidence, discount, np.full_like(discount, settings.trace), value, truncated)
-    returns -= ACTION_GAP * (value[:-1] - taken)
+    futures = relived.futures.unflatten(0, action.shape).numpy()  # [T + 1, N, P, A, E]
+    forbidden = model.reversals(percept.numpy()).reshape(*action.shape, -1) & settings.search.forbid_reversal
+    expected = choices(futures, weights, forbidden, action[:-1])
+    trace = np.full_like(discount, settings.trace)[..., None]
+    returns = targets(expected, evidence, discount, trace, truncated)
 
-    error = np.sqrt(np.square(np.einsum("tnpe,pe->tnp", returns - taken, weights)).mean(2))
+    error = np.sqrt(np.square(np.einsum("tnpe,pe->tnp", returns - expected.taken, weights)).mean(2))
     # A decision that was cut short has no known return. One made blind would fit the networks to their own
     # drifting guesses, so it teaches only through the returns of the decisions before it.
     excluded = truncated | relived.imagined.view(rows + 1, copies)[:-1].numpy()

@@ -4,6 +4,8 @@ import numpy as np
 import torch
 
 from episodic_aif.agents.value.model import ValueModel
+from episodic_aif.planning.remainder import remainder_terms
+from episodic_aif.planning.world import Imagined
 
 
 class Imagination:
@@ -15,33 +17,27 @@ class Imagination:
         self._policies = -len(model.policies)
         self._weights = self._policies - len(model.evidence_names)
 
-    def jump(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def step(self, latent: np.ndarray, action: np.ndarray) -> Imagined:
         if not (codes := self.model.settings.action_codes):
             return self._jump(latent, action, None)
         tried = torch.eye(codes).repeat(len(action), 1)
         following, terms, discount = self._jump(latent.repeat(codes, 0), action.repeat(codes), tried)
         totals = terms.sum(1) + discount * self.remainder(following).sum(2).min(1)
         best = totals.reshape(-1, codes).argmin(1) + codes * np.arange(len(action))
-        return following[best], terms[best], discount[best]
+        return Imagined(following[best], terms[best], discount[best])
 
-    def _jump(
-        self, latent: np.ndarray, action: np.ndarray, code: torch.Tensor | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _jump(self, latent: np.ndarray, action: np.ndarray, code: torch.Tensor | None) -> Imagined:
         self.steps += len(latent)
         belief = torch.from_numpy(latent[:, : self._weights])
         predicted = self.model.predict(belief, torch.from_numpy(action), torch.ones(len(action)), code)
         terms = -predicted.evidence.numpy() * latent[:, self._weights : self._policies]
         following = np.hstack([predicted.belief.numpy(), latent[:, self._weights :]])
-        return following, terms, predicted.discount.numpy()
+        return Imagined(following, terms, predicted.discount.numpy())
 
     def remainder(self, latent: np.ndarray) -> np.ndarray:
-        """Each action is followed by whichever policy then serves these preferences best."""
         futures = self.model.futures(torch.from_numpy(latent[:, : self._weights])).numpy()  # [B, P, A, E]
-        weights, tried = latent[:, self._weights : self._policies], latent[:, self._policies :, None] > 0
-        policy = np.where(tried, np.einsum("bpae,be->bpa", futures, weights), -np.inf).argmax(1)  # [B, A]
-        return (
-            -futures[np.arange(len(latent))[:, None], policy, np.arange(self.num_actions)] * weights[:, None]
-        )
+        weights, tried = latent[:, self._weights : self._policies], latent[:, self._policies :] > 0
+        return remainder_terms(futures, weights, tried)
 
     def forbidden(self, latent: np.ndarray) -> np.ndarray:
         return self.model.reversals(latent[:, : self._weights]) & self.forbid_reversal

@@ -7,6 +7,7 @@ import torch
 from PIL import Image, ImageDraw
 
 from episodic_aif.agents.base import Pose
+from episodic_aif.agents.surprise_chart import FAINT, MARGIN, draw_surprise
 from episodic_aif.agents.value.model import ValueModel
 from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT, SPHERE_RGB
 from episodic_aif.arena.plan import INK
@@ -14,9 +15,6 @@ from episodic_aif.arena.plan_sheet import lettering
 
 TERM_NAMES = ("green", "yellow", "red", "information")
 TERM_COLOURS = [tuple(int(0.85 * channel) for channel in colour) for colour in SPHERE_RGB] + [(0, 114, 178)]
-MEMORY, FAINT = (213, 94, 0), (190, 190, 190)
-SHOWN_DECISIONS = 60
-MARGIN = 10
 FULL_NAMES = (
     ("left", "wait", "right"),
     ("forward, left", "forward", "forward, right"),
@@ -102,20 +100,6 @@ class MindPanel:
             draw.rectangle((x, 241, x + 8, 249), colour)
             draw.text((x + 12, 245), name, INK, font, "lm")
             x += 26 + round(font.getlength(name))
-        self._draw_surprise(draw, latest, (MARGIN, 280, width - MARGIN, height - MARGIN))
+        moments = [(each.surprise, each.remembered) for each in self.thoughts]
+        draw_surprise(draw, moments, latest, (MARGIN, 280, width - MARGIN, height - MARGIN))
         return panel
-
-    def _draw_surprise(self, draw: ImageDraw.ImageDraw, latest: int, box: tuple[int, int, int, int]) -> None:
-        left, top, right, bottom = box
-        tallest = np.sqrt(max(1.0, *(each.surprise for each in self.thoughts)))
-        shown = self.thoughts[: latest + 1][-SHOWN_DECISIONS:]
-        pitch = (right - left) / min(SHOWN_DECISIONS, len(self.thoughts))
-        draw.line((left, bottom, right, bottom), FAINT)
-        for index, thought in enumerate(shown):
-            x, y = (
-                left + (index + 0.5) * pitch,
-                bottom - (bottom - top) * np.sqrt(max(thought.surprise, 0)) / tallest,
-            )
-            draw.line((x, bottom, x, y), MEMORY if thought.remembered else FAINT, 2)
-            if thought.remembered:
-                draw.ellipse((x - 3, y - 3, x + 3, y + 3), MEMORY)

@@ -1,8 +1,7 @@
 """One generative model over frames, velocity and outcomes, with a learned remainder of G.
 
 Axes: B batch, S state, C context, A actions, P policies, and E evidence: outcomes, then information terms.
-G is linear in the evidence, so the networks predict evidence, and preferences weigh it at run time
-(successor features: Barreto et al. 2017, arXiv:1606.05312).
+G is linear in the evidence, so the networks predict evidence, and preferences weigh it at run time.
 """
 
 from typing import NamedTuple
@@ -14,8 +13,9 @@ from torch import Tensor, nn
 from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.agents.value.recurrence import ActionCode, Context
 from episodic_aif.networks.gaussian import Gaussian
-from episodic_aif.networks.layers import TYPICAL_SPEED, hidden_layer, perceptron
+from episodic_aif.networks.layers import TYPICAL_SPEED, Futures, hidden_layer, perceptron
 from episodic_aif.networks.palette import Palette, mix_colours
+from episodic_aif.planning.remainder import policies_for
 from episodic_aif.training.task_settings import TaskCard
 
 INFORMATION_TERMS = ("state information", "parameter information")
@@ -39,9 +39,7 @@ class ValueModel(nn.Module):
         super().__init__()
         self.settings, self.task = settings, task
         self.evidence_names = (*task.outcomes, *INFORMATION_TERMS)
-        # The policies whose futures it learns: the task's own, then one that seeks each outcome alone.
-        alone = (2 * np.eye(len(task.outcomes)) - 1).tolist()
-        self.policies = np.array([*dict.fromkeys(map(tuple, [task.preference, *alone]))], np.float32)
+        self.policies = policies_for(task.preference, len(task.outcomes))
         self.mirrored_action = np.array(task.mirrored_actions())
         self.one_hot = torch.eye(task.num_actions + 1, task.num_actions)
 
@@ -52,7 +50,6 @@ class ValueModel(nn.Module):
         )
         cells, belief = settings.columns * settings.rows, self.percept_size + self.context_size
         evidence = len(self.evidence_names)
-        self._futures_shape = (len(self.policies), 1 + actions, evidence)
         self._prediction_sizes = [2 * state, 3, evidence, 1, self.context_size]
         self.palette = Palette(settings)
         self.register_buffer("frequency", torch.ones(settings.palette_size))
@@ -67,7 +64,7 @@ class ValueModel(nn.Module):
             )
             transition = (belief + actions + 1 + settings.action_codes, width, sum(self._prediction_sizes))
             self.transition = perceptron(*transition)
-            self.remainder = perceptron(belief, width, int(np.prod(self._futures_shape)))
+            self.remainder = Futures(belief, width, len(self.policies), actions, evidence)
             self.jump_transition = perceptron(*transition) if settings.separate_jump_model else None
             self.context = Context(self.percept_size, self.context_size) if self.context_size else None
             self.action_code = ActionCode(actions, settings.action_codes) if settings.action_codes else None
@@ -128,16 +125,11 @@ class ValueModel(nn.Module):
 
     def futures(self, belief: Tensor) -> Tensor:
         """The discounted evidence to come, if each action is followed by each policy, [B, P, A, E]."""
-        output = self.remainder(belief).view(len(belief), *self._futures_shape)
-        shared, advantage = output[:, :, :1], output[:, :, 1:]
-        return shared + advantage - advantage.mean(2, keepdim=True)
+        return self.remainder(belief)
 
     def reversals(self, belief: np.ndarray) -> np.ndarray:
         """Which actions would undo the turn just made, bool [B, A]."""
-        actions = self.task.num_actions
-        opposite = self.mirrored_action[:actions]
-        previous = belief[:, self.percept_size - actions : self.percept_size]
-        return (previous[:, opposite] > 0.5) & (opposite != np.arange(actions))
+        return self.task.reversals(belief[:, self.percept_size - self.task.num_actions : self.percept_size])
 
     @torch.no_grad()
     def picture(self, state: Tensor, height: int) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from episodic_aif.agents.thesis.report.measures import DRAWS, ROLLOUT_STEPS, Measures, gap_correlation
+from episodic_aif.agents.thesis.report.measures import ROLLOUT_STEPS, Measures, gap_correlation
+from episodic_aif.agents.thesis.report.pairs import Pair, replay_pair, strides_beside, timescale_pair
 from episodic_aif.agents.thesis.report.verdicts import Claim, Part, Side
-from episodic_aif.evaluation.report.content import BySeed, Intervals, Unit, difference, ratio
+from episodic_aif.agents.thesis.stage_settings import FREE_ENERGIES
+from episodic_aif.evaluation.report.content import BySeed, Intervals, Unit, difference, in_points, ratio
 from episodic_aif.evaluation.report.scores import (
     Row,
     Scores,
@@ -13,9 +15,7 @@ from episodic_aif.evaluation.report.scores import (
     reward,
     share_of_meals,
 )
-from episodic_aif.memory.replay import FREE_ENERGIES
 
-AGENTS = ("online-mpc", "prb-mpc", "prb-mcts", "tem-mcts")
 SELDOM = 0.1
 
 
@@ -45,19 +45,29 @@ class _Judge:
             "reds", statement, f"reds' share of its meals, minus {second}'s", "share", lead, side
         )
 
+    def beside_strides(self, agent: str, of: Callable[[Row], float | None], suite: str, unit: Unit) -> str:
+        """The control: would jumps of one fixed length have done as well?"""
+        leads = {stride: self.lead(agent, stride, of, suite) for stride in strides_beside(self.scores, agent)}
+        return "".join(
+            f" Its lead over {stride}, whose jumps all have one length, is "
+            f"{in_points(self.intervals.over_seeds(lead, unit, signed=True))}."
+            for stride, lead in leads.items()
+            if lead
+        )
+
     def top_tenth(self, priority: str) -> BySeed:
         row = FREE_ENERGIES.index(priority)
         return self.each(
             lambda each: None if each.sphere_shares is None else each.sphere_shares[row, -1].item()
         )
 
-    def replay_helps(self) -> Claim:
+    def replay_helps(self, pair: Pair) -> Claim:
         return Claim(
             "C1",
             "prb-mpc earns more than online-mpc, and eats fewer reds",
             "On the random suite. Reds are a share of all meals, so any seed in which either agent ate "
             "nothing is left out of that part.",
-            [self.earns_more("prb-mpc", "online-mpc"), self.eats_reds("prb-mpc", "online-mpc", "below")],
+            [self.earns_more(*pair), self.eats_reds(*pair, "below")],
         )
 
     def surprise_finds_objects(self) -> Claim:
@@ -84,26 +94,30 @@ class _Judge:
             parts,
         )
 
-    def memory_helps(self) -> Claim:
+    def memory_helps(self, pair: Pair) -> Claim:
         return Claim(
             "C3",
             "tem-mcts earns more than prb-mcts",
-            "On the random suite. The TEM model also learns from the steps in which its memories formed.",
-            [self.earns_more("tem-mcts", "prb-mcts")],
+            "On the random suite, by search alone, against a model of single arena steps. The TEM model also "
+            "learns from the steps in which its memories formed."
+            + self.beside_strides(pair[0], reward, "random", "count"),
+            [self.earns_more(*pair)],
         )
 
-    def memory_saves_time(self) -> Claim:
-        times = ratio(*(self.scores.measure(agent, imagined_per_step) for agent in ("tem-mcts", "prb-mpc")))
-        effect = "imagined steps per arena step, divided by prb-mpc's"
+    def memory_saves_time(self, pair: Pair) -> Claim:
+        times = ratio(*(self.scores.measure(agent, imagined_per_step) for agent in pair))
+        effect = f"imagined steps per arena step, divided by {pair[1]}'s"
         return Claim(
             "C4",
             "tem-mcts earns more than prb-mpc in under half the time, but eats more reds",
-            "On the random suite. Imagined steps stand for time, so that the machine has no say; they "
-            "follow mostly from the planners' settings. Reds are a share of all meals.",
+            "On the random suite, with the agents as in C3. Imagined steps stand for time, so that the "
+            "machine has no say; they follow from the planners' settings. Reds are a share of all meals.",
             [
-                self.earns_more("tem-mcts", "prb-mpc"),
-                self.part("time", "tem-mcts plans under half as much", effect, "number", times, "below", 0.5),
-                self.eats_reds("tem-mcts", "prb-mpc", "above"),
+                self.earns_more(*pair),
+                self.part(
+                    "time", f"{pair[0]} plans under half as much", effect, "number", times, "below", 0.5
+                ),
+                self.eats_reds(*pair, "above"),
             ],
         )
 
@@ -113,7 +127,7 @@ class _Judge:
         return Claim(
             "C5",
             "Memories lie further apart when objects are far away",
-            "Spearman's correlation of the decisions from a memory to the next with the distance from the "
+            "Spearman's correlation of the steps from a memory to the next with the distance from the "
             "first of them to the nearest sphere, in view or not."
             + " This run's arenas gave no distances, or too few memories."
             * (not values),
@@ -127,8 +141,8 @@ class _Judge:
         return Claim(
             "C6",
             "TEM rollouts bring objects into an empty view, and one-step rollouts do not",
-            f"Both models start from the same empty held-out views, take the {ROLLOUT_STEPS} actions that "
-            f"truly followed, and draw {DRAWS} rollouts from each. A TEM step spans more time, which is part "
+            f"Both models start from the same empty views, take the same {ROLLOUT_STEPS} random actions, "
+            "and draw each state. A TEM step spans more time, which is part "
             f"of the claim. No number survives for 'do not': here it is under {SELDOM:.0%}.",
             [
                 self.part(
@@ -138,29 +152,32 @@ class _Judge:
             ],
         )
 
-    def memory_passes_maps(self) -> Claim:
-        lead = self.lead("tem-mcts", "prb-mcts", pass_rate, "maps")
+    def memory_passes_maps(self, pair: Pair) -> Claim:
+        lead, effect = self.lead(*pair, pass_rate, "maps"), f"pass rate minus {pair[1]}'s"
         return Claim(
             "C7",
             "tem-mcts passes more configuration maps than prb-mcts",
-            "The share of all trials of the rebuilt maps that were passed.",
-            [self.part("maps", "tem-mcts passes more", "pass rate minus prb-mcts's", "share", lead, "above")],
+            "The share of all trials of the rebuilt maps that were passed, with the agents as in C3."
+            + self.beside_strides(pair[0], pass_rate, "maps", "share"),
+            [self.part("maps", f"{pair[0]} passes more", effect, "share", lead, "above")],
         )
 
 
 def judge_claims(scores: Scores, measures: Mapping[int, Measures], intervals: Intervals) -> list[Claim]:
-    judge = _Judge(scores, measures, intervals)
-
-    def ran(*agents: str) -> bool:
-        return all(agent in scores.entries for agent in agents)
-
-    claims = {
-        judge.replay_helps: ran("prb-mpc", "online-mpc"),
-        judge.surprise_finds_objects: measures,
-        judge.memory_helps: ran("tem-mcts", "prb-mcts"),
-        judge.memory_saves_time: ran("tem-mcts", "prb-mpc"),
-        judge.time_runs_fast_in_empty_space: measures,
-        judge.memory_imagines_objects: measures,
-        judge.memory_passes_maps: ran("tem-mcts", "prb-mcts"),
-    }
-    return [claim() for claim, possible in claims.items() if possible]
+    """Only those that the run has the agents or the models for."""
+    judge, trained = _Judge(scores, measures, intervals), measures.values()
+    replay, searches, planners = (
+        replay_pair(scores),
+        timescale_pair(scores, "prb-mcts"),
+        timescale_pair(scores, "prb-mpc"),
+    )
+    claims = [
+        judge.replay_helps(replay) if replay else None,
+        judge.surprise_finds_objects() if any(each.buffer_share for each in trained) else None,
+        judge.memory_helps(searches) if searches else None,
+        judge.memory_saves_time(planners) if planners else None,
+        judge.time_runs_fast_in_empty_space() if any(each.tracked for each in trained) else None,
+        judge.memory_imagines_objects() if any(each.gain_rates for each in trained) else None,
+        judge.memory_passes_maps(searches) if searches else None,
+    ]
+    return [claim for claim in claims if claim]

@@ -4,18 +4,20 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from episodic_aif.agents.thesis.pictures import rollout
-from episodic_aif.agents.thesis.report.measures import EmptyViews, shows_sphere, sphere_share
-from episodic_aif.agents.thesis.report.training_run import HeldOut, TrainingRun
-from episodic_aif.arena.interface import BASIC_ACTION_NAMES
+from episodic_aif.agents.thesis.pictures import action_names
+from episodic_aif.agents.thesis.report.detector import Detector
+from episodic_aif.agents.thesis.report.measures import from_empty_views
+from episodic_aif.agents.thesis.report.rollouts import Rollouts
+from episodic_aif.agents.thesis.report.training_run import TrainingRun
+from episodic_aif.agents.thesis.stage_settings import FREE_ENERGIES, JumpGateSettings
 from episodic_aif.evaluation.colours import BLACK, GREY, RED
 from episodic_aif.evaluation.report.content import Picture
 from episodic_aif.evaluation.report.style import files_of, new_figure, show_frames
-from episodic_aif.memory.gate import MemorySettings
-from episodic_aif.memory.replay import FREE_ENERGIES
 
 COLUMNS = 12
-STEPS = 4  # of a rollout that is shown
+STEPS = 3  # of a rollout that is shown
+SHOWN_ACTIONS = 3
+EXAMPLE_RANKS = (0.75, 0.5)  # by how much there is to see
 EPISODE_RANKS = (0.5, 0.8)  # by length
 
 
@@ -24,20 +26,14 @@ def _spread(count: int, among: int) -> np.ndarray:
     return np.unique(np.linspace(0, among - 1, count).round().astype(int))
 
 
-def _held(held_out: HeldOut, action: int, length: int) -> np.ndarray | None:
-    """True frames [1 + length, H, W, 3] under one held action; None if it was never held for so long."""
-    times, arenas = held_out.stretches(length)
-    held = (held_out.action[times, arenas] == action).all(1)
-    if not held.any():
+def _content(frames: np.ndarray, detector: Detector | None) -> np.ndarray:
+    """How much there is to see in each frame, [..., H, W, 3] -> [...]: spheres, or else contrast."""
+    return detector.share(frames) if detector else frames.std((-3, -2)).mean(-1)
+
+
+def sorted_buffer(run: TrainingRun) -> Picture | None:
+    if not run.buffer or not run.rollouts:
         return None
-    index = times[held], arenas[held]
-    frames = np.concatenate([held_out.frames[index][:, :1], held_out.next_frames[index]], axis=1)
-    share = sphere_share(frames, held_out.rules)
-    in_view = share.sum(1) * (share[:, 0] > 0)
-    return frames[np.argsort(in_view, kind="stable")[-1 - np.count_nonzero(in_view) // 4]]
-
-
-def sorted_buffer(run: TrainingRun) -> Picture:
     frames, free_energies = run.buffer
     tenth = max(1, len(frames) // 10)
     orders = np.argsort(free_energies.T, axis=1, kind="stable")  # [3, B]
@@ -57,105 +53,92 @@ def sorted_buffer(run: TrainingRun) -> Picture:
     return Picture("sorted_buffer", "The buffer sorted by each free energy", caption, files_of(figure))
 
 
-def reconstructions(run: TrainingRun) -> Picture:
-    frames = run.held_out.frames.reshape(-1, *run.held_out.frames.shape[2:])
-    share = sphere_share(frames, run.held_out.rules)
-    order = np.argsort(-share, kind="stable")[: max(COLUMNS, np.count_nonzero(share) + 1)]
-    shown = frames[order[_spread(COLUMNS, len(order))]]
-    no_steps = np.zeros((len(shown), 0), int)
-    rows = {"true": shown} | {
-        name: rollout(run.models[name], shown, no_steps)[:, 0] for name in ("online", "PRB")
-    }
-    figure = new_figure(2.25)
+def reconstructions(run: TrainingRun, detector: Detector | None) -> Picture | None:
+    if not run.rollouts:
+        return None
+    true = next(iter(run.rollouts.values())).true[:, 0]
+    content = _content(true, detector)
+    order = np.argsort(-content, kind="stable")[: max(COLUMNS, np.count_nonzero(content) + 1)]
+    shown = order[_spread(COLUMNS, len(order))]
+    rows = {"true": true[shown]}
+    rows |= {name: each.imagined[shown, 0] for name, each in run.rollouts.items() if name != "TEM"}
+    figure = new_figure(0.75 * len(rows))
     show_frames(figure.subplots(), np.stack(list(rows.values())), list(rows))
     caption = (
-        "Held-out frames at even ranks, from the most sphere in view to none. Look for spheres that a model "
-        "drops or recolours, the small ones above all: an agent cannot steer at what it cannot decode."
+        "Frames of new episodes at even ranks, from the most in view to the least. Look for things that a "
+        "model drops or recolours, the small ones above all: an agent cannot steer at what it cannot decode."
     )
-    return Picture("reconstructions", "Reconstructions, online against PRB", caption, files_of(figure))
+    return Picture("reconstructions", "Reconstructions", caption, files_of(figure))
 
 
-def _beside_truth(run: TrainingRun, models: tuple[str, ...], stride: int) -> dict[str, bytes] | None:
-    """For each action, true frames `stride` decisions apart above each model's mean rollout."""
-    stretches = {
-        action: _held(run.held_out, action, STEPS * stride) for action in range(len(BASIC_ACTION_NAMES))
-    }
-    found = {action: frames[::stride] for action, frames in stretches.items() if frames is not None}
-    if not found:
+def _example(rollouts: Rollouts, action: int, rank: float, detector: Detector | None) -> int | None:
+    """Among those that hold the action, and have something to see at the start and after one step."""
+    content = _content(rollouts.true[:, : 1 + STEPS], detector)
+    held = (rollouts.actions[:, :STEPS] == action).all(1) & rollouts.lasted[:, STEPS]
+    rows = np.flatnonzero(held & (content[:, :2] > 0).all(1))
+    return rows[np.argsort(content[rows].sum(1), kind="stable")[int(rank * len(rows))]] if len(rows) else None
+
+
+def beside_truth(run: TrainingRun, model: str, detector: Detector | None) -> Picture | None:
+    if model not in run.rollouts:
         return None
-    figure = new_figure(0.65 + 0.55 * (1 + len(models)))
-    panels = figure.subplots(1, len(found), squeeze=False)[0]
-    for axes, (action, true) in zip(panels, found.items(), strict=True):
-        imagined = [rollout(run.models[name], true[:1], np.full((1, STEPS), action))[0] for name in models]
-        columns = ["start", *(f"step {number + 1}" for number in range(STEPS))]
-        show_frames(axes, np.stack([true, *imagined]), ("true", *models) * (axes is panels[0]), columns)
-        axes.set_title(BASIC_ACTION_NAMES[action].capitalize())
-    return files_of(figure)
-
-
-def one_step_rollouts(run: TrainingRun) -> Picture | None:
-    files = _beside_truth(run, ("online", "PRB"), 1)
+    rollouts, names = run.rollouts[model], action_names(run.task)
+    actions = (3, 2, 1) if run.task.actions == "full" else range(min(SHOWN_ACTIONS, len(names)))
+    figure = new_figure(0.25 + 1.6 * len(EXAMPLE_RANKS))
+    for line, rank in zip(figure.subplots(len(EXAMPLE_RANKS), len(actions)), EXAMPLE_RANKS, strict=True):
+        for axes, action in zip(line, actions, strict=True):
+            axes.set_title(names[action].capitalize() * (rank == EXAMPLE_RANKS[0]))
+            if (row := _example(rollouts, action, rank, detector)) is None:
+                axes.set_axis_off()
+                continue
+            frames = np.stack([rollouts.true[row], rollouts.imagined[row]])[:, : 1 + STEPS]
+            columns = ["start", *(f"step {step}" for step in rollouts.steps[row, 1 : 1 + STEPS])]
+            show_frames(axes, frames, ("true", "imagined") * (axes is line[0]), columns)
+    unit = "jump" if model == "TEM" else "decision"
     caption = (
-        "Held-out stretches of one action, and each model's mean prediction from the first frame alone. Each "
-        "stretch is at the upper quartile, by sphere pixels, of those that start with a sphere in view. A "
-        "sphere should grow under forward, and slide the other way under a turn."
+        f"What the {model} model imagines from the first frame alone, if one action is held for {STEPS} "
+        f"{unit}s. Each true frame above is from the very step at which the model says that {unit} ends. The "
+        "rows are at the upper quartile and the median by what is in view, whatever the model made of them."
     )
-    return Picture("rollouts", "One-step rollouts, online against PRB", caption, files) if files else None
+    name, title = ("tem_rollouts", "Imagined jumps") if model == "TEM" else ("rollouts", "Imagined decisions")
+    return Picture(name, f"{title} beside the true frames", caption, files_of(figure))
 
 
-def tem_rollouts(run: TrainingRun) -> Picture | None:
-    gaps = run.trace.jumps()[0]
-    usual = float(gaps.mean()) if len(gaps) else 1
-    actions = range(len(BASIC_ACTION_NAMES))
-    stride = next(
-        (
-            stride
-            for stride in range(round(usual), 1, -1)
-            if all(_held(run.held_out, action, STEPS * stride) is not None for action in actions)
-        ),
-        1,
-    )
-    files = _beside_truth(run, ("TEM", "PRB"), stride)
-    caption = (
-        f"A TEM step is a jump to the next memory, of no fixed length: {usual:.1f} decisions on average. The "
-        f"true frames are {stride} apart, and the PRB model's steps 1 apart. Stretches are picked as for the "
-        "one-step rollouts. Look for actions that stay distinct, and for jumps that outrun the steps."
-    )
-    return Picture("tem_rollouts", "TEM rollouts beside the true frames", caption, files) if files else None
-
-
-def _rule(gate: MemorySettings) -> str:
+def _rule(gate: JumpGateSettings) -> str:
     if gate.rule:
         return f"The rule {gate.rule} chose them."
     falls = gate.decay < 1 and gate.floor < 1
     wait = ", and that threshold falls with each decision since the last" * falls
-    return f"A surprise of over {gate.threshold:.3g} nats makes one{wait}."
+    return f"A surprise of over {gate.threshold:.3g} nats makes one{wait}, within a jump's bounds on length."
 
 
-def sub_sequences(run: TrainingRun, gate: MemorySettings) -> Picture | None:
-    trace = run.trace
-    numbers, lengths = np.unique(trace.episode[trace.filmed], return_counts=True)
-    if not len(numbers):
+def sub_sequences(run: TrainingRun, gate: JumpGateSettings) -> Picture | None:
+    if not (trace := run.trace) or not run.rollouts:
         return None
-    by_length = numbers[np.argsort(lengths, kind="stable")]
-    shown = by_length[np.unique([int(rank * len(numbers)) for rank in EPISODE_RANKS])]
+    decisions, arenas = trace.frames.shape[:2]
+    episodes = [
+        (span, arena)
+        for arena in range(arenas)
+        for span in np.split(np.arange(decisions), np.flatnonzero(trace.first[:decisions, arena])[1:])
+    ]
+    episodes.sort(key=lambda episode: len(episode[0]))
+    shown = [episodes[place] for place in sorted({int(rank * len(episodes)) for rank in EPISODE_RANKS})]
     figure = new_figure(0.3 + 2.5 * len(shown))
     panels = figure.subplots(2 * len(shown), height_ratios=[1.6, 1] * len(shown))
-    for chart, strip, number in zip(panels[::2], panels[1::2], shown, strict=True):
-        film = trace.episode[trace.filmed] == number
-        states = trace.filmed[film]
+    for chart, strip, states in zip(panels[::2], panels[1::2], shown, strict=True):
         surprise, memories = trace.surprise[states], np.flatnonzero(trace.is_memory[states])
         pictured = memories[_spread(COLUMNS, len(memories))]
         chart.plot(surprise, color=GREY, linewidth=1, label="every decision")
-        height = np.nan_to_num(surprise)
-        chart.plot(memories, height[memories], "o", color=RED, markersize=3.5, label="memory", clip_on=False)
+        chart.plot(
+            memories, surprise[memories], "o", color=RED, markersize=3.5, label="memory", clip_on=False
+        )
         ring = {"color": BLACK, "markerfacecolor": "none", "markersize": 7, "markeredgewidth": 0.7}
-        chart.plot(pictured, height[pictured], "o", label="shown below", clip_on=False, **ring)
-        chart.set(title=f"{len(memories)} memories in {len(states) - 1} decisions", ylim=0)
+        chart.plot(pictured, surprise[pictured], "o", label="shown below", clip_on=False, **ring)
+        chart.set(title=f"{len(memories)} memories in {len(surprise)} decisions", ylim=0)
         chart.set(ylabel="transition KL\n(nats)")
         chart.xaxis.set_major_locator(MaxNLocator(integer=True))
-        frames = np.full((1, COLUMNS, *trace.frames.shape[1:]), 255, np.uint8)
-        frames[0, : len(pictured)] = trace.frames[film][pictured]
+        frames = np.full((1, COLUMNS, *trace.frames.shape[2:]), 255, np.uint8)
+        frames[0, : len(pictured)] = trace.frames[states][pictured]
         show_frames(strip, frames, columns=[f"at {time}" for time in pictured])
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     caption = (
@@ -167,27 +150,27 @@ def sub_sequences(run: TrainingRun, gate: MemorySettings) -> Picture | None:
     return Picture("sub_sequences", "Which moments became memories", caption, files_of(figure))
 
 
-def imagined_objects(views: EmptyViews | None, rules: str) -> Picture | None:
-    if views is None:
+def imagined_objects(run: TrainingRun, detector: Detector | None) -> Picture | None:
+    if not detector or "TEM" not in run.rollouts or not (views := from_empty_views(run.rollouts, detector)):
         return None
-    gained = views.gained["TEM"][:, 0]
+    gained = detector.shows_sphere(views["TEM"].drawn).max(1)
     shown = np.r_[np.flatnonzero(gained)[:3], np.flatnonzero(~gained)][:4]
     rows, picked = (len(shown) + 1) // 2, int(gained[shown].sum())
-    figure = new_figure(2.3 * rows)
+    figure = new_figure(1.7 * rows)
     panels = figure.subplots(rows, 2, squeeze=False)
     for axes in panels.flat[len(shown) :]:
         axes.set_axis_off()
     for axes, row in zip(panels.flat, shown, strict=False):
-        frames = np.stack([each[row] for each in views.frames.values()])
-        actions = [BASIC_ACTION_NAMES[action] for action in views.actions[row]]
-        show_frames(axes, frames, list(views.frames), ["start", *actions])
-        for line, column in np.argwhere(shows_sphere(frames, rules)):
+        frames = np.stack([each.drawn[row] for each in views.values()])
+        actions = [action_names(run.task)[action].replace(" ", "\n") for action in views["TEM"].actions[row]]
+        show_frames(axes, frames, list(views), ["start", *actions])
+        for line, column in np.argwhere(detector.shows_sphere(frames)):
             outline = Rectangle(
                 (column - 0.46, line - 0.46), 0.92, 0.92, fill=False, color=BLACK, linewidth=1.8
             )
             axes.add_patch(outline)
     caption = (
-        "Rollouts drawn from empty held-out views, under the actions that truly followed. A black outline "
+        "Rollouts drawn from empty views, under the same random actions. A black outline "
         "marks a frame in which a sphere was detected. "
         + (
             f"TEM gained one in the first {picked}, which were picked for that"

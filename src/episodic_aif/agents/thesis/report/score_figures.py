@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from episodic_aif.agents.store import BASELINES
-from episodic_aif.agents.thesis.report.claims import AGENTS
+from episodic_aif.agents.thesis.report.pairs import AGENTS
 from episodic_aif.arena.interface import COLOURS
 from episodic_aif.evaluation.colours import agent_colours
 from episodic_aif.evaluation.report.content import Picture
@@ -19,31 +19,23 @@ def _players(scores: Scores) -> dict[str, str]:
 
 
 def reward_curves(scores: Scores) -> Picture | None:
-    if not (colours := _players(scores)).keys() & set(AGENTS):
+    colours = _players(scores)
+    if not any(scores.ancestor(agent) in AGENTS for agent in colours):
         return None
     figure = new_figure(3.5)
-    everyone, compared = figure.subplots(1, 2)
+    axes = figure.subplots()
     for agent, colour in colours.items():
-        for axes in (everyone, compared) if agent in (*AGENTS, "random") else (everyone,):
-            plot_seeds(
-                axes, *scores.running_reward(agent), colour, agent, "--" if agent in BASELINES else "-"
-            )
-    everyone.set(title="All agents", ylabel="cumulative reward")
-    compared.set(title="The thesis's agents" + ", and random" * ("random" in colours))
-    for axes in (everyone, compared):
-        axes.set_xlabel("arena steps")
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True))
-        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-        axes.grid(axis="y", color="0.92")
-    figure.legend(*everyone.get_legend_handles_labels(), loc="outside right center")
+        plot_seeds(axes, *scores.running_reward(agent), colour, agent, "--" if agent in BASELINES else "-")
+    axes.set(xlabel="arena steps", ylabel="cumulative reward")
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.grid(axis="y", color="0.92")
+    figure.legend(loc="outside right center")
     caption = (
         "The random suite, as it is played. Nothing is learned meanwhile, so the slope is the skill."
         + seeds_note(len(scores.seeds))
     )
-    pairs = {"C1": ("prb-mpc", "online-mpc"), "C3": ("tem-mcts", "prb-mcts"), "C4": ("tem-mcts", "prb-mpc")}
-    for claim, (first, second) in pairs.items():
-        caption += f" {claim} compares {first} with {second}." * ({first, second} <= colours.keys())
     return Picture("reward_curves", "Reward against steps", caption, files_of(figure, "svg"))
 
 

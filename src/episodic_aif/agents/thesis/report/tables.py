@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from episodic_aif.agents.thesis.report.measures import ROLLOUT_STEPS, Measures
+from episodic_aif.agents.thesis.report.rollouts import TRACKED_JUMPS, TRACKING_TOLERANCE
 from episodic_aif.agents.thesis.report.training_figures import G_TERMS, MODEL_COLOURS, logged
 from episodic_aif.agents.thesis.report.verdicts import LEAST_SEEDS, Claim, Part
 from episodic_aif.evaluation.report.content import Cell, Intervals, Judged, Table, middle
@@ -42,7 +43,12 @@ def gain_table(measures: Mapping[int, Measures], intervals: Intervals) -> Table 
     defined = {seed: each for seed, each in measures.items() if each.gain_rates}
     if not defined:
         return None
-    labels = {"true": "the true frames", "one-step": "one-step rollouts", "TEM": "TEM rollouts"}
+    labels = {
+        "one-step": "one-step rollouts",
+        "true, one-step": "the true frames over as many steps",
+        "TEM": "TEM rollouts",
+        "true, TEM": "the true frames at the ends of those jumps",
+    }
     rates = [{seed: each.gain_rates[name] for seed, each in defined.items()} for name in labels]
     found, imagined = (
         middle({seed: each.detector[key] for seed, each in measures.items() if key in each.detector}, "share")
@@ -60,10 +66,28 @@ def gain_table(measures: Mapping[int, Measures], intervals: Intervals) -> Table 
         for label, rate in zip(labels.values(), rates, strict=True)
     ]
     meanings = {
-        "In": "What follows a held-out view that shows no sphere: what truly did, or what a model imagines.",
-        "Share": f"Of those views, the share in which a sphere appears within {ROLLOUT_STEPS} steps.",
+        "In": "What follows a view that shows no sphere: what truly did, or what a model imagines.",
+        "Share": f"The share of those in which a sphere appears within {ROLLOUT_STEPS} imagined steps.",
     }
     return Table("gained_spheres", "Empty views that gain a sphere", note, [*meanings], rows, meanings)
+
+
+def tracking_table(measures: Mapping[int, Measures], intervals: Intervals) -> Table | None:
+    defined = {seed: each.tracked for seed, each in measures.items() if len(each.tracked.get("imagined", ()))}
+    if not defined:
+        return None
+    labels = {"imagined": "the TEM model", "no change": "guessing no change"}
+    rows: list[list[Cell]] = [
+        [label, intervals.over_seeds({seed: each[name].mean() for seed, each in defined.items()}, "share")]
+        for name, label in labels.items()
+    ]
+    note = f"From {sum(len(each['imagined']) for each in defined.values()):,} spheres, under random actions."
+    meanings = {
+        "By": "What says where the sphere will be.",
+        "Found": f"Of the spheres that stay in view for {TRACKED_JUMPS} jumps, the share then put "
+        f"within {TRACKING_TOLERANCE} pixels of their true column, in their own colour.",
+    }
+    return Table("tracked_spheres", "Spheres that survive imagination", note, [*meanings], rows, meanings)
 
 
 def fit_table(measures: Mapping[int, Measures]) -> Table | None:
@@ -81,7 +105,6 @@ def fit_table(measures: Mapping[int, Measures]) -> Table | None:
         "share of the exact term's variance that the fit explains."
     )
     meanings = {
-        "Total": "The weighted sum of the three terms, which the planners use.",
         "Extrinsic": "How far the expected frame is from what the agent prefers.",
         "State information": "What the agent expects to learn about the hidden state.",
         "Parameter information": "What it expects to learn about its own model.",

@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from episodic_aif.agents.thesis.report.measures import Measures
+from episodic_aif.agents.thesis.stage_settings import FREE_ENERGIES
 from episodic_aif.evaluation.colours import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from episodic_aif.evaluation.report.content import Picture
 from episodic_aif.evaluation.report.style import files_of, new_figure, plot_seeds, seeds_note
-from episodic_aif.memory.replay import FREE_ENERGIES
 
 MODEL_COLOURS = {"online": ORANGE, "PRB": BLUE, "TEM": RED}
-G_TERMS = ("total", "extrinsic", "state_information", "parameter_information")
+LEAST_FRAMES = 20  # behind a point of the error
+G_TERMS = ("extrinsic", "state_information", "parameter_information")
 
 
 def _percent(share: float, _position: float) -> str:
@@ -31,6 +32,62 @@ def logged(measures: Sequence[Measures], model: str, key: str) -> tuple[np.ndarr
     ]
     updates = sorted(set.intersection(*map(set, series)))
     return np.array(updates), np.array([[own[update] for update in updates] for own in series])
+
+
+def held_out_free_energies(measures: Sequence[Measures]) -> Picture | None:
+    curves = {
+        (model, term): logged(measures, model, f"held_out_free_energy/{term}")
+        for model in ("online", "PRB")
+        for term in ("variational", "reconstruction", "transition")
+    }
+    if not (curves := {key: curve for key, curve in curves.items() if len(curve[0])}):
+        return None
+    figure = new_figure(2.6)
+    panels = dict(zip(("variational", "reconstruction", "transition"), figure.subplots(1, 3), strict=True))
+    for (model, term), curve in curves.items():
+        plot_seeds(panels[term], *curve, MODEL_COLOURS[model], model)
+        panels[term].set(title=term.capitalize(), xlabel="update")
+    panels["variational"].set_ylabel("free energy (nats)")
+    figure.legend(*panels["variational"].get_legend_handles_labels(), loc="outside upper right", ncols=2)
+    caption = (
+        "On transitions that nothing learns from. The variational free energy is mostly reconstruction, "
+        "and learning lowers it. The transition's part rises, since an untrained encoder gives every "
+        "frame the same state, which is easy to predict. The training batches' curves in MLflow rise too, "
+        f"because a better agent meets rarer sights.{seeds_note(len(measures))}"
+    )
+    return Picture(
+        "held_out_free_energies", "Free energies on held-out data", caption, files_of(figure, "svg")
+    )
+
+
+def error_against_horizon(measures: Sequence[Measures]) -> Picture | None:
+    if not (models := [model for model in ("PRB", "TEM") if model in measures[0].errors]):
+        return None
+    figure = new_figure(2.8)
+    axes = figure.subplots()
+    for model in models:
+        horizon, error, unchanged = map(
+            np.concatenate, zip(*(each.errors[model] for each in measures), strict=True)
+        )
+        counts = np.bincount(horizon)
+        steps = np.flatnonzero(counts >= LEAST_FRAMES)
+        lines = [(error, MODEL_COLOURS[model], "o-", model), (unchanged, GREY, "--", "guessing no change")]
+        for values, colour, line, label in lines[: 1 + (model == models[-1])]:
+            axes.plot(
+                steps,
+                np.bincount(horizon, values)[steps] / counts[steps],
+                line,
+                color=colour,
+                label=label,
+                ms=3,
+            )
+    axes.set(xlabel="steps ahead", ylabel="mean squared error of a pixel", ylim=0)
+    figure.legend(loc="outside right center")
+    caption = (
+        "Imagined frames against true ones, under random actions in new episodes, with channels from 0 to "
+        "1. A jump is counted at the step at which the model says that it ends. Step 0 is the reconstruction."
+    )
+    return Picture("horizon", "Error against the horizon", caption, files_of(figure, "svg"))
 
 
 def spheres_by_priority(measures: Sequence[Measures], rarity_exponent: float) -> Picture | None:
@@ -85,7 +142,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
     histogram, *trend = figure.subplots(1, 1 + (len(known) >= 10), squeeze=False)[0]
     edges = np.arange(0.5, gaps.max() + 1)
     histogram.stairs(np.histogram(gaps, edges)[0] / len(gaps), edges, fill=True, color=RED)
-    histogram.set(title="Gaps", xlabel="decisions until the next memory", ylabel="share of memories")
+    histogram.set(title="Gaps", xlabel="steps until the next memory", ylabel="share of memories")
     histogram.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     histogram.yaxis.set_major_formatter(_percent)
     for axes in trend:
@@ -95,11 +152,11 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
         axes.fill_between(x, lower, upper, color=RED, alpha=0.15, linewidth=0)
         axes.plot(x, [gaps[group].mean() for group in groups], "o-", color=RED, markersize=3.5)
         axes.set(title="Gap against distance", xlabel="distance to the nearest sphere (arena units)")
-        axes.set(ylabel="gap (decisions)", ylim=0)
+        axes.set(ylabel="gap (steps)", ylim=0)
     caption = (
         f"{len(gaps):,} memories{', of all seeds' * (len(measures) > 1)}. "
-        f"{np.mean(gaps == 1):.0%} of the gaps are a single decision. The more there are of those, the less "
-        "a TEM step differs from an ordinary one."
+        f"The mean jump lasts {gaps.mean():.1f} steps, and {np.bincount(gaps).max() / len(gaps):.0%} have "
+        "the commonest length. The nearer that is to all of them, the more the jumps are just a fixed stride."
     )
     if trend:
         caption += (
@@ -109,7 +166,7 @@ def memory_gaps(measures: Sequence[Measures]) -> Picture | None:
 
 
 def fitted_g(measures: Sequence[Measures]) -> Picture | None:
-    models = [model for model in MODEL_COLOURS if len(logged(measures, model, "fitted_G/total_rmse")[0])]
+    models = [model for model in MODEL_COLOURS if len(logged(measures, model, "fitted_G/extrinsic_rmse")[0])]
     if not models:
         return None
     figure = new_figure(2.8)
