@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import entr
 
 from episodic_aif.discrete.model import Model
+from episodic_aif.planning.world import Imagined
 
 
 class ExpectedFreeEnergy(NamedTuple):
@@ -45,13 +46,21 @@ def roll_out(model: Model, states: np.ndarray, moves: np.ndarray) -> tuple[np.nd
 class BeliefWorld:
     """A model as the step function of the deep agent's planners. The latent is a belief [N, S]."""
 
+    has_remainder = False
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self.num_actions = model.num_moves
 
-    def step(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def step(self, latent: np.ndarray, action: np.ndarray) -> Imagined:
         following, terms = imagine(self.model, latent, action)
-        return following, terms.total
+        return Imagined(following, np.column_stack(terms), np.ones(len(action)))
+
+    def remainder(self, latent: np.ndarray) -> np.ndarray:
+        return np.zeros((len(latent), self.num_actions, len(ExpectedFreeEnergy._fields)))
+
+    def forbidden(self, latent: np.ndarray) -> np.ndarray:
+        return np.zeros((len(latent), self.num_actions), bool)
 
     def habit(self, latent: np.ndarray) -> np.ndarray:
         return np.full((len(latent), self.num_actions), 1 / self.num_actions)
