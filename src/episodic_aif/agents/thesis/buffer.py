@@ -28,7 +28,7 @@ class TransitionBuffer:
         index = self.replay.add(rows | {"successor": np.full(len(priority), NONE)}, priority)
         successor, ended = self.replay.columns["successor"], self.replay.columns["ended"]
         for slot, frame, next_frame in zip(index.tolist(), fresh.frames, fresh.next_frames, strict=True):
-            self._last_frames[slot] = next_frame.copy()
+            self._last_frames[slot], successor[slot] = next_frame.copy(), NONE
             before = (slot - self.arenas) % self.replay.capacity
             last = self._last_frames.get(before)
             if last is not None and not ended[before] and last.tobytes() == frame.tobytes():
