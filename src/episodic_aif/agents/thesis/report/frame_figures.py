@@ -84,6 +84,8 @@ def beside_truth(run: TrainingRun, model: str, detector: Detector | None) -> Pic
         return None
     rollouts, names = run.rollouts[model], action_names(run.task)
     actions = (3, 2, 1) if run.task.actions == "full" else range(min(SHOWN_ACTIONS, len(names)))
+    if all(_example(rollouts, action, 0, detector) is None for action in actions):
+        return None
     figure = new_figure(0.25 + 1.6 * len(EXAMPLE_RANKS))
     for line, rank in zip(figure.subplots(len(EXAMPLE_RANKS), len(actions)), EXAMPLE_RANKS, strict=True):
         for axes, action in zip(line, actions, strict=True):

@@ -81,6 +81,8 @@ def error_against_horizon(measures: Sequence[Measures]) -> Picture | None:
                 label=label,
                 ms=3,
             )
+    if not any(np.size(line.get_xdata()) for line in axes.lines):
+        return None
     axes.set(xlabel="steps ahead", ylabel="mean squared error of a pixel", ylim=0)
     figure.legend(loc="outside right center")
     caption = (
