@@ -147,6 +147,9 @@ class PlanningAgent(DecidingAgent):
 
     def prefer(self, weights: Mapping[str, float]) -> None:
         self.networks.prefer(weights)
+        if self.world.goal:  # which would otherwise stand in their place
+            self.world = Imagination(self.networks, self.rng, self.behaviour.remainder)
+            self.start(0)
 
     def aim_at(self, pictures: np.ndarray) -> None:
         if self.experience is None or not self.experience.gap.any() or self.networks.consequences is None:

@@ -84,6 +84,8 @@ class WorldModel:
         state, size = np.array(state, np.float32), self._model.settings.state_size + 3
         if state.ndim != 2 or state.shape[1] != size:
             raise UserError(f"states are [N, {size}], as `encode` gives them, not {list(state.shape)}")
+        if not np.isfinite(state).all():
+            raise UserError("states must be finite")
         return state
 
     def _choices(self, actions: np.ndarray, count: int) -> np.ndarray:
