@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 import psutil
 
+from episodic_aif.agents.thesis.buffer import TransitionBuffer
 from episodic_aif.agents.thesis.experience import Experience
-from episodic_aif.memory.replay import FREE_ENERGIES, PrioritisedReplay, ReplaySettings, Transitions
+from episodic_aif.agents.thesis.stage_settings import ReplaySettings
 from episodic_aif.stages.params import Params
 from episodic_aif.stages.tracking import Tracker
 
@@ -44,15 +45,13 @@ def buffer_megabytes(transitions: int) -> float:
     """How far the process grows while a buffer fills from the arenas, and then turns over by a fifth."""
     settings, rng = Params().arena, np.random.default_rng(0)
     with closing(Experience(settings, 0)) as experience:
-        count = len(experience)
-        experience.advance(np.zeros(count, int))
+        count, actions = len(experience), experience.card.num_actions
+        uniform = np.full((count, actions), 1 / actions, np.float32)
+        experience.advance(np.zeros(count, int), uniform)
         before = psutil.Process().memory_info().rss
-        buffer = PrioritisedReplay(ReplaySettings(capacity=transitions), experience.frames.shape[1:], 3)
+        buffer = TransitionBuffer(ReplaySettings(capacity=transitions), count)
         for _ in range(6 * transitions // (5 * count)):
-            frames, action = experience.frames, rng.integers(3, size=count)
-            experience.advance(action)
-            fresh = Transitions(frames, action, experience.led_to, rng.random((count, 3)))
-            buffer.add(fresh, rng.random((count, len(FREE_ENERGIES))), count)
+            buffer.add(experience.advance(rng.integers(actions, size=count), uniform), rng.random(count))
         return (psutil.Process().memory_info().rss - before) / 1e6
 
 
@@ -62,7 +61,7 @@ def _pretrain(updates: int, full_after: int) -> tuple[float, float]:
 
     changes = {
         "pretrain.updates": updates,
-        "replay.capacity": full_after * Params().pretrain.batch_size,
+        "replay.capacity": max(2, full_after) * Params().pretrain.batch_size,
         "expected_free_energy.fit.final_rounds": 1,  # a fixed cost, which would flatter the long run
     }
     params = Params().changed(changes)

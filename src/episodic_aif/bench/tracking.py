@@ -10,13 +10,13 @@ from typing import Any
 import torch
 
 from episodic_aif.agents.thesis.experience import Experience, record_random_actions
-from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
 from episodic_aif.agents.thesis.pretraining import Pretraining
 from episodic_aif.stages.params import Params
 from episodic_aif.stages.tracking import Tracker
 from episodic_aif.training.trainer import fit
 
-UPDATES = 1500
+UPDATES = Params().pretrain.updates
 WARM_UP_STEPS = 5000
 
 
@@ -39,9 +39,13 @@ def bench_tracking(updates: int = UPDATES) -> list[dict[str, Any]]:
 def pretraining(params: Params) -> Iterator[Pretraining]:
     """The PRB's learner, as the pipeline sets it up."""
     torch.set_num_threads(1)
-    model = GenerativeModel(params.model, params.expected_free_energy, params.arena.resolution, seed=0)
-    warm_up = record_random_actions(params.arena, WARM_UP_STEPS, params.collect.longest_hold, 0).transitions()
+    warm_up = record_random_actions(params.arena, WARM_UP_STEPS, params.collect.longest_hold, 0)
     with closing(Experience(params.arena, 1)) as experience:
+        model = GenerativeModel(
+            ModelCard(
+                task=experience.card, model=params.model, expected_free_energy=params.expected_free_energy
+            )
+        )
         yield Pretraining(model, params.pretrain, params.mpc, params.replay, experience, warm_up, warm_up, 0)
 
 

@@ -20,10 +20,12 @@ SPACE = {"replay.alpha": {"low": 0, "high": 1}}  # each trial trains from scratc
 BUDGET = {
     "collect.warm_up_steps": 5000,
     "expected_free_energy.fit.final_rounds": 2,
-    "pretrain.updates": 300,
+    "pretrain.updates": 100,
     "accumulate.steps": 10_000,
     "accumulate.memory.threshold": 0.0,
     "train_tem.updates": 150,
+    "train_tem.steps": 10_000,
+    "train_tem.rounds": 1,
     "evaluate.steps": 500,
 }
 
