@@ -31,6 +31,19 @@ def public_files():
 
 
 @pytest.fixture(scope="session")
+def thesis_model():
+    """An untrained model of the default arenas. `task` changes their card, and the rest the model's."""
+    from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
+
+    def make(resolution=32, seed=0, task=None, **card):
+        arenas = {"outcomes": ("green", "yellow", "red"), "preference": (1, 1, -1), "rules": "current"}
+        arenas |= {"num_actions": 3, "turns": (1, 2), "resolution": resolution, "action_repeat": 2}
+        return GenerativeModel(ModelCard(task=arenas | (task or {}), **card), seed)
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def eaif():
     """Run the command as a user would."""
 

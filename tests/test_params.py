@@ -3,6 +3,8 @@ import pytest
 from episodic_aif import UserError
 from episodic_aif.stages.params import Params, load_params
 
+LEAST_CAPACITY = Params().pretrain.batch_size + Params().arena.side_by_side
+
 
 def load(tmp_path, text):
     (tmp_path / "params.yaml").write_bytes(text.encode())
@@ -39,7 +41,7 @@ def test_files_as_people_save_them_mean_the_same(tmp_path, text):
             "replay:\n  priority: walls\n",
             r"line 2: replay\.priority: .*'autoencoder', 'transition' or 'habit'",
         ),
-        ("replay:\n  capacity: 10\n", r"replay\.capacity must be at least 100"),
+        ("replay:\n  capacity: 10\n", rf"replay\.capacity must be at least {LEAST_CAPACITY}:"),
         ("arena:\n  resolution: 30\n", r"line 2: arena\.resolution: .*multiple of 8"),
         ("pretrain:\n  updates: 2.5\n", r"line 2: pretrain\.updates"),
         (
@@ -65,7 +67,8 @@ def test_a_wrong_setting_is_named_with_its_line(tmp_path, text, message):
 
 def test_a_partial_section_keeps_its_own_defaults(tmp_path):
     params = load(tmp_path, "tem_mcts:\n  exploration: 1\n")
-    assert (params.tem_mcts.loops, params.mcts.loops) == (15, 30)
+    assert params.tem_mcts == Params().tem_mcts.model_copy(update={"exploration": 1})
+    assert params.tem_mcts.trust != params.mcts.trust
 
 
 def test_a_bare_no_is_false_and_a_point_in_a_real_number_is_a_point(tmp_path):

@@ -1,20 +1,22 @@
 # `eaif init --preset smoke`, as its changes.
 arena: {side_by_side: 10}
-collect: {warm_up_steps: 2000, held_out_steps: 1200}
+collect: {warm_up_steps: 1000, held_out_steps: 400}
+model: {hidden_size: 64}
 expected_free_energy:
   dropout_samples: 2
   fit: {interval: 40, samples: 60, updates: 20, final_rounds: 2}
-pretrain: {updates: 120, batch_size: 10}
+mpc: {horizon: 2}
+pretrain: {updates: 60, batch_size: 10}
 replay: {capacity: 1000}
-accumulate: {steps: 4000}
+accumulate: {steps: 1000}
 train_tem:
-  updates: 60
+  updates: 30
   batch_size: 16
-  steps: 2000
+  steps: 600
   rounds: 2
   remainder: {batch_size: 16}
-mcts: {loops: 3}
-tem_mcts: {loops: 3}
+mcts: {loops: 1}
+tem_mcts: {loops: 4}
 train_value: {steps: 600, validate_every: 300, validation_steps: 60}
 evaluate: {steps: 300, map_trials: 1}
 discrete:
@@ -24,5 +26,5 @@ tune:
   random_trials: 4
   finalists: 1
   final_seeds: 2
-  budget: {pretrain.updates: 60, train_tem.updates: 30}
+  budget: {pretrain.updates: 30, train_tem.updates: 15}
 runtime: {checkpoint_seconds: 0.5}

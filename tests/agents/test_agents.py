@@ -6,8 +6,6 @@ import pytest
 import episodic_aif
 from episodic_aif import UserError
 from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
-from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
 from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT, SPHERE_RGB
 from episodic_aif.planning import mcts, mpc
 from episodic_aif.planning.world import NO_ACTION, Plan
@@ -15,10 +13,13 @@ from episodic_aif.planning.world import NO_ACTION, Plan
 GREEN, YELLOW, RED = SPHERE_RGB
 
 
-def untrained(planner, timescale="objective", **behaviour):
-    model = GenerativeModel(ModelSettings(), ExpectedFreeEnergySettings(), 32, timescale, seed=3)
-    behaviour = Behaviour(planner=planner, **{"action_repeat": 2, **behaviour})
-    return PlanningAgent(model, behaviour, np.random.default_rng(5))
+@pytest.fixture
+def untrained(thesis_model):
+    def make(planner, timescale="objective", **behaviour):
+        behaviour = Behaviour(planner=planner, **{"action_repeat": 2, **behaviour})
+        return PlanningAgent(thesis_model(timescale=timescale, seed=3), behaviour, np.random.default_rng(5))
+
+    return make
 
 
 def play(agent, steps, arenas=4, restarts=()):
@@ -31,7 +32,7 @@ def play(agent, steps, arenas=4, restarts=()):
 
 
 @pytest.fixture
-def saved(tmp_path):
+def saved(tmp_path, untrained):
     untrained(mpc.MPCSettings()).save(tmp_path)
     return tmp_path
 
@@ -53,12 +54,13 @@ def test_the_follower_steers_at_yellow_then_green(spheres, action):
     assert episodic_aif.load("follower", actions="basic").act(frames, np.zeros((1, 3)), [True]) == [action]
 
 
-def test_a_whole_path_is_carried_out_unless_the_episode_ends(monkeypatch):
+def test_a_whole_path_is_carried_out_unless_the_episode_ends(monkeypatch, untrained):
     planned = []
 
     def search(world, root, settings, rng):
         planned.append(len(root))
-        return Plan(np.tile([LEFT, FORWARD, NO_ACTION], (len(root), 1)), np.full((len(root), 3), 1 / 3))
+        even = np.full((len(root), 3), 1 / 3)
+        return Plan(np.tile([LEFT, FORWARD, NO_ACTION], (len(root), 1)), even, even)
 
     monkeypatch.setattr(mcts, "search", search)
     agent = untrained(mcts.MCTSSettings(), jump_decisions=2)
@@ -76,7 +78,7 @@ def test_a_whole_path_is_carried_out_unless_the_episode_ends(monkeypatch):
         (mcts.MCTSSettings(loops=4, depth=2), "subjective"),
     ],
 )
-def test_a_loaded_agent_acts_as_the_saved_one(tmp_path, planner, timescale):
+def test_a_loaded_agent_acts_as_the_saved_one(tmp_path, untrained, planner, timescale):
     agent = untrained(planner, timescale)
     agent.save(tmp_path)
     loaded = episodic_aif.load(tmp_path, seed=5, actions="basic")
@@ -90,7 +92,7 @@ def test_a_loaded_agent_acts_as_the_saved_one(tmp_path, planner, timescale):
 
 def test_new_preferences_change_the_named_colours_only(saved):
     agent = episodic_aif.load(saved, prefer={"red": 2, "green": 0})
-    assert agent.model.preference.weights.tolist() == [0, 1, 2]
+    assert agent.networks.preference.weights.tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("prefer", [{"blue": 1}, {"red": float("nan")}, {"red": "much"}])
@@ -104,7 +106,7 @@ def test_preferences_given_as_text_are_refused():
         episodic_aif.load("pretrained", prefer="red=1")
 
 
-def test_a_training_stage_s_folder_loads_as_its_agent(tmp_path):
+def test_a_training_stage_s_folder_loads_as_its_agent(tmp_path, untrained):
     untrained(mpc.MPCSettings(), train_steps=7).save(tmp_path / "agent")
     assert episodic_aif.load(tmp_path).train_steps == 7
 

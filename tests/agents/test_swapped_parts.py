@@ -12,9 +12,9 @@ import torch
 from episodic_aif import UserError, load
 from episodic_aif.agents.thesis.accumulation import accumulate
 from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
-from episodic_aif.agents.thesis.experience import Experience
-from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.subjective import SubjectiveTraining
+from episodic_aif.agents.thesis.experience import Experience, record_random_actions
+from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
+from episodic_aif.agents.thesis.subjective import SubjectiveTraining, subjective_model
 from episodic_aif.agents.value.learner import ValueLearner
 from episodic_aif.evaluation import evaluate
 from episodic_aif.stages.presets import preset
@@ -25,8 +25,11 @@ torch.set_num_threads(1)
 PARAMS = preset("smoke").changed(
     {
         "arena": {"resolution": 8, "side_by_side": 4},
-        "accumulate": {"steps": 800, "memory": {"threshold": 0.5}},
-        "train_tem.updates": 10,
+        "accumulate": {
+            "steps": 800,
+            "memory": {"threshold": 0.5, "decay": 0.7, "shortest": 1, "longest": 999},
+        },
+        "train_tem": {"updates": 10, "steps": 80, "rounds": 1},
         "train_value": {"steps": 200, "batch_size": 8},
         "train_value.task.side_by_side": 2,
         "train_value.jumps.threshold": 0.5,
@@ -82,14 +85,16 @@ def trained(learner):
 
 
 def tem_agent(changes):
-    params = PARAMS.changed(changes)
-    model = GenerativeModel(params.model, params.expected_free_energy, 8)
-    behaviour = Behaviour(planner=params.mpc, action_repeat=4)
+    params, rng = PARAMS.changed(changes), np.random.default_rng(0)
+    memory, held_out = params.accumulate.memory, record_random_actions(params.arena, 16, 1, 0)
+    behaviour = Behaviour(planner=params.mpc, action_repeat=2, jump_decisions=None, memory=memory)
     with closing(Experience(params.arena, 0)) as experience:
-        acting = PlanningAgent(model, behaviour, np.random.default_rng(0))
-        bank, trace = accumulate(acting, experience, params.accumulate)
-    learner = trained(SubjectiveTraining(model, params.train_tem, bank, 24, trace.frames[:1], 0))
-    return PlanningAgent(learner.model, behaviour, np.random.default_rng(0)), bank
+        settings = {"model": params.model, "expected_free_energy": params.expected_free_energy}
+        model = GenerativeModel(ModelCard(task=experience.card, **settings))
+        bank = accumulate(PlanningAgent(model, behaviour, rng), experience, params.accumulate.steps).bank
+    tem = subjective_model(model, params.train_tem, 0)
+    trained(SubjectiveTraining(tem, params.train_tem, bank, params.arena, memory, held_out, 0))
+    return PlanningAgent(tem, behaviour, rng), bank
 
 
 def value_agent(rule):
@@ -120,7 +125,9 @@ def test_a_rule_that_restates_tem_value_s_gives_the_same_agent_and_another_does_
 
 def test_the_bank_holds_the_moments_that_a_users_rule_picks():
     _, bank = tem_agent({"accumulate.memory.rule": "mine.py:every_fifth"})
-    assert set(bank.gap) == {0, 5}
+    last_of_episode = np.roll(bank.gap, -1) == 0  # such a jump may have been cut short
+    assert set(bank.gap[~last_of_episode]) == {0, 5}
+    assert bank.gap.max() == 5
 
 
 @pytest.mark.parametrize("name", ["every_fifth", "Recurrent"])
@@ -143,6 +150,6 @@ def test_a_saved_agent_runs_a_users_code_only_if_it_is_named_again(name):
 @pytest.mark.parametrize(
     ("name", "message"), [("restated", "must take the model's settings"), ("Forgetful", "the next context")]
 )
-def test_a_network_of_the_wrong_form_is_named(name, message):
+def test_a_network_of_the_wrong_form_is_named(thesis_model, name, message):
     with pytest.raises(UserError, match=message):
-        GenerativeModel(PARAMS.model, PARAMS.expected_free_energy, 8, "subjective", network=f"mine.py:{name}")
+        thesis_model(8, timescale="subjective", network=f"mine.py:{name}")

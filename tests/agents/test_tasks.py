@@ -120,7 +120,7 @@ arenas:
         ({"gymnasium_id": "NoSuchThing-v0"}, "cannot make"),
         ({"gymnasium_id": "Stripe-v0", "gymnasium_options": {"keys": ["a", "b"]}}, "no uint8 picture"),
         ({"gymnasium_id": "Stripe-v0", "gymnasium_options": {"shape": [4, 24, 40]}}, "no uint8 picture"),
-        ({"gymnasium_id": "Pendulum-v1"}, "discrete actions"),
+        ({"gymnasium_id": "Pendulum-v1"}, "continuous actions.* discrete ones"),
         ({"gymnasium_id": "Stripe-v0", "gymnasium_options": {"colour": 1}}, "cannot make"),
         ({"gymnasium_id": "Stripe-v0", "gymnasium_turns": (0, 3)}, "two different actions"),
     ],

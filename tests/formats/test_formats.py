@@ -12,16 +12,21 @@ import torch
 
 import episodic_aif
 from episodic_aif import storage
-from episodic_aif.agents.thesis.experience import Experience, Recording
-from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.buffer import TransitionBuffer
+from episodic_aif.agents.thesis.experience import Experience, Transitions
+from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
 from episodic_aif.agents.thesis.pretraining import Pretraining
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
-from episodic_aif.agents.thesis.stage_settings import PretrainSettings, TEMSettings
+from episodic_aif.agents.thesis.settings import WITHOUT_AIDS
+from episodic_aif.agents.thesis.stage_settings import (
+    JumpGateSettings,
+    PretrainSettings,
+    ReplaySettings,
+    TEMSettings,
+)
 from episodic_aif.agents.thesis.subjective import SubjectiveTraining
 from episodic_aif.agents.value.learner import ValueLearner
 from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.memory.episodic import EpisodicBank
-from episodic_aif.memory.replay import ReplaySettings
 from episodic_aif.planning.mpc import MPCSettings
 from episodic_aif.training.settings import ArenaSettings
 from episodic_aif.training.tasks import open_task
@@ -31,11 +36,13 @@ torch.set_num_threads(1)
 STORED = Path(__file__).parent / "1"
 FRAMES = (np.arange(8 * 8 * 3).reshape(1, 8, 8, 3) * 37 % 256).astype(np.uint8)
 # The settings of the toy runs whose checkpoints are stored, each after 10 of its 20 updates.
-ARENA = {"resolution": 8, "side_by_side": 2}
-MODEL = {"state_size": 2, "hidden_size": 4}
-G = {"fit": {"interval": 10, "samples": 8, "updates": 2, "final_rounds": 1}}
-PRETRAIN = {"updates": 20, "batch_size": 4}
-TEM = {"updates": 20, "batch_size": 4, "sequence_length": 2}
+ARENA = {"resolution": 8, "side_by_side": 2, "action_repeat": 4}
+MODEL = WITHOUT_AIDS["model"] | {"state_size": 2, "hidden_size": 4}
+G = WITHOUT_AIDS["expected_free_energy"] | {
+    "fit": {"interval": 10, "samples": 8, "updates": 2, "final_rounds": 1}
+}
+PRETRAIN = {"updates": 20, "batch_size": 4, "optimiser": "adam"}
+TEM = PRETRAIN | {"sequence_length": 2, "priority_exponent": 0, "habit_every": 1, "steps": 0}
 REPLAY = {"capacity": 64}
 VALUE = {
     "steps": 200,
@@ -46,13 +53,12 @@ VALUE = {
 
 
 def first_step_g(agent):
-    network = agent.model.autoencoder
-    state = network.encode(network.pixels(FRAMES.repeat(3, axis=0))).mean.detach()
-    return agent.world.step(agent.world.latent(agent.model.believe(state)), np.arange(3))[1]
+    future = agent.model.imagine(agent.model.encode(FRAMES.repeat(3, axis=0)), np.arange(3)[:, None])
+    return sum(future.G.values())[:, 0]
 
 
 def test_an_agent_of_format_1_still_expects_what_it_did():
-    agent = episodic_aif.load(STORED / "agent")
+    agent = episodic_aif.load(STORED / "agent", actions="basic")
     assert first_step_g(agent) == pytest.approx(np.loadtxt(STORED / "first_step_g.txt"), abs=1e-6)
     assert (agent.train_steps, agent.behaviour.planner.loops, agent.behaviour.jump_decisions) == (1234, 7, 2)
 
@@ -100,35 +106,77 @@ def learner_of(stage, seed):
     if stage == "train_value":
         settings = ValueSettings(**VALUE)
         return ValueLearner(settings, open_task(settings.task, 2, seed), seed, None)
-    model = GenerativeModel(ModelSettings(**MODEL), ExpectedFreeEnergySettings(**G), 8, seed=seed)
-    warm_up = Recording.load(STORED / "recording.npz").transitions()
+    warm_up, experience = Transitions.load(STORED / "recording.npz"), Experience(ArenaSettings(**ARENA), seed)
+    timescale = "subjective" if stage == "train_tem" else "objective"
+    card = ModelCard(task=experience.card, model=MODEL, expected_free_energy=G, timescale=timescale)
+    model = GenerativeModel(card, seed)
     if stage == "train_tem":
-        bank = EpisodicBank.load(STORED / "accumulated.npz")
-        return SubjectiveTraining(model, TEMSettings(**TEM), bank, 24, warm_up.frames[:2], seed)
+        model.autoencoder.requires_grad_(False)
+        bank, task = EpisodicBank.load(STORED / "accumulated.npz"), ArenaSettings(**ARENA)
+        return SubjectiveTraining(model, TEMSettings(**TEM), bank, task, JumpGateSettings(), warm_up, seed)
     settings = PretrainSettings(**PRETRAIN), MPCSettings(), ReplaySettings(**REPLAY)
-    return Pretraining(model, *settings, Experience(ArenaSettings(**ARENA), seed), warm_up, warm_up, seed)
+    return Pretraining(model, *settings, experience, warm_up, warm_up, seed)
+
+
+def stored_checkpoint(folder, stage):
+    (checkpoint := folder / "last.ckpt").write_bytes(
+        gzip.decompress((STORED / f"{stage}.ckpt.gz").read_bytes())
+    )
+    return checkpoint
 
 
 def continued(folder, stage, seed):
     """The stored run had seed 0. This one's first record must be that run's, and its second is returned."""
-    (checkpoint := folder / f"{seed}.ckpt").write_bytes(
-        gzip.decompress((STORED / f"{stage}.ckpt.gz").read_bytes())
-    )
-    fit(learner := learner_of(stage, seed), Mock(), checkpoint, 1e9, "cpu", stage)
-    before, after = json.loads((STORED / "histories.json").read_text())[stage]
+    fit(learner := learner_of(stage, seed), Mock(), stored_checkpoint(folder, stage), 1e9, "cpu", stage)
+    before, _ = json.loads((STORED / "histories.json").read_text())[stage]
     assert learner.history[:-1] == [before]
-    return {name: learner.history[-1][name] for name in after}
+    return learner.history[-1]
 
 
-def test_a_checkpoint_of_format_1_goes_on_as_its_run_did(tmp_path):
-    after = json.loads((STORED / "histories.json").read_text())["train_tem"][1]
-    assert continued(tmp_path, "train_tem", seed=1) == pytest.approx(after, rel=1e-3, abs=1e-6)
+@pytest.mark.parametrize("stage", ["pretrain_prb", "train_tem", "train_value"])
+def test_a_checkpoint_of_format_1_is_restored_whole(tmp_path, stage):
+    """Its losses depend on the arena's contacts and the order of its draws, so they need not be its run's.
 
-
-@pytest.mark.parametrize("stage", ["pretrain_prb", "train_value"])
-def test_a_checkpoint_of_format_1_that_holds_arenas_is_restored_whole(tmp_path, stage):
-    """Its losses depend on the arena's contacts. Whatever is not restored would differ between seeds."""
+    Whatever is not restored would differ between seeds.
+    """
     assert continued(tmp_path, stage, seed=1) == continued(tmp_path, stage, seed=2)
+
+
+def test_the_tem_checkpoint_of_format_1_gives_each_weight_its_value_and_its_moments(tmp_path):
+    checkpoint, learner = stored_checkpoint(tmp_path, "train_tem"), learner_of("train_tem", 1)
+    stored = torch.load(checkpoint, weights_only=True)
+    learner.loss = Mock(side_effect=InterruptedError)
+    with pytest.raises(InterruptedError):
+        fit(learner, Mock(), checkpoint, 1e9, "cpu", "train_tem")
+    torch.testing.assert_close(learner.state_dict(), stored["state_dict"], rtol=0, atol=0)
+    modules = (learner.fitted, learner.transition, learner.habit)
+    for module, saved in zip(modules, stored["optimizer_states"], strict=True):
+        moments = [module.optimiser.state[weights] for weights in module.network.parameters()]
+        torch.testing.assert_close(moments, list(saved["state"].values()), rtol=0, atol=0)
+        assert [each["exp_avg"].shape for each in moments] == [w.shape for w in module.network.parameters()]
+    assert (learner.done, learner.rng.bit_generator.state) == (10, json.loads(stored["learner"])["rng"])
+
+
+def test_the_buffer_of_format_1_keeps_its_transitions_and_priorities(tmp_path):
+    saved = torch.load(stored_checkpoint(tmp_path, "pretrain_prb"), weights_only=True)["buffer"]
+    saved = {name: column.numpy() for name, column in saved.items()}
+    (buffer := TransitionBuffer(ReplaySettings(**REPLAY), 2)).load_state_dict(saved)
+    rows, next_frames = buffer[np.arange(len(buffer))], saved["frames"][saved["successor"]]
+    next_frames[saved["last_slots"]] = saved["last_frames"]
+    assert len(buffer) == saved["added"] == 40
+    assert np.array_equal(rows.next_frames, next_frames)
+    for name in ("frames", "action", "action_probabilities"):
+        assert np.array_equal(getattr(rows, name), saved[name])
+    assert buffer.replay.priority[:40] == pytest.approx(saved["free_energies"][:, 1])
+
+
+def test_a_recording_of_format_1_opens_whole():
+    recording = Transitions.load(STORED / "recording.npz")
+    with np.load(STORED / "recording.npz") as stored:
+        assert all(
+            np.array_equal(getattr(recording, name), stored[name]) for name in set(stored) - {"_header"}
+        )
+    assert {column.shape[:2] for column in recording} == {recording.action.shape}
 
 
 def test_arrays_that_were_saved_under_numpy_2_0_have_nothing_extra(tmp_path):

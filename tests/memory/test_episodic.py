@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT
 from episodic_aif.memory.action_summary import summarise
-from episodic_aif.memory.episodic import Episode, EpisodicBank
+from episodic_aif.memory.episodic import EpisodicBank
 
 LETTERS = {"F": FORWARD, "L": LEFT, "R": RIGHT}
 
@@ -49,12 +49,10 @@ def test_a_mirrored_path_has_the_mirrored_summary(path):
 
 @pytest.fixture
 def bank():
-    def episode(first_state, path, surprise):
-        states = first_state + np.arange(len(path) + 1.0)[:, None]
-        return Episode(states, -states, actions(path), np.r_[True, np.array(surprise) > 5])
-
-    episodes = [episode(0, "FFLRR", [0, 9, 9, 0, 0]), episode(10, "F", [0]), episode(20, "RRF", [0, 0, 9])]
-    return EpisodicBank.from_episodes(episodes)
+    """Three episodes, with three memories, one and two."""
+    mean = np.array([[0.0], [2], [3], [10], [20], [23]])
+    arrays = {"mean": mean, "log_variance": -mean, "gap": np.array([2, 1, 0, 0, 3, 0])}
+    return EpisodicBank.from_arrays(arrays | {"actions": actions("FFLRRF")})
 
 
 def test_the_bank_links_memories_within_their_episode(bank, tmp_path):
@@ -67,6 +65,16 @@ def test_the_bank_links_memories_within_their_episode(bank, tmp_path):
 
 
 def test_sampled_jumps_never_cross_into_another_episode(bank):
-    index, real = bank.sample(100, 5, np.random.default_rng(0))
-    jumps = zip(index[:, :-1][real].tolist(), index[:, 1:][real].tolist(), strict=True)
-    assert set(jumps) == {(0, 1), (1, 2), (4, 5)}
+    index, real = bank.following(np.arange(6), 5)
+    jumps = zip(index[:-1][real].tolist(), index[1:][real].tolist(), strict=True)
+    assert sorted(jumps) == [(0, 1), (1, 2), (1, 2), (4, 5)]
+
+
+@pytest.mark.parametrize("most", range(7))
+def test_a_sample_of_the_bank_is_whole_episodes_with_their_actions(bank, most):
+    whole = {0: ([0, 2, 3], "FFL"), 10: ([10], ""), 20: ([20, 23], "RRF")}
+    kept = bank.some_episodes(most, np.random.default_rng(most))
+    episodes = [whole[first] for first in whole if first in kept.mean]
+    assert kept.mean.ravel().tolist() == [state for states, _ in episodes for state in states]
+    assert kept.actions.tolist() == actions("".join(path for _, path in episodes)).tolist()
+    assert most - 3 < kept.size <= most

@@ -159,10 +159,10 @@ def test_a_thesis_agent_carries_on_from_a_stages_folder_with_its_weights(new_pro
         {"agents": {"more": {"like": "online-mpc", "start_from": "saved", "change": still}}}
     ).score()
     first, second = map(episodic_aif.load, (saved, project.folder / "outputs/agents/more-0"))
-    assert second.train_steps == 2 * first.train_steps == 800
-    assert second.model.rules == "2020"
+    assert second.train_steps == 2 * first.train_steps == 400
+    assert second.learned_rules == "2020"
     for before, after in zip(
-        *(agent.model.transition.parameters() for agent in (first, second)), strict=True
+        *(agent.networks.transition.parameters() for agent in (first, second)), strict=True
     ):
         assert after.allclose(before, atol=1e-6)
     with pytest.raises(UserError, match="other sizes"):

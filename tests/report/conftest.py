@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from episodic_aif.evaluation.episodes import Episodes
-from episodic_aif.evaluation.report.scores import Scores
+from episodic_aif.evaluation.report.scores import Entry, Scores
 from episodic_aif.evaluation.settings import ReportSettings, SuiteSettings
+from episodic_aif.stages.params import Params, flatten
 
 
 @pytest.fixture(scope="session")
@@ -66,6 +67,25 @@ def scores_of():
         for agent, seed, suites in results:
             for suite, played in suites.items():
                 scores.add(agent, suite, seed, played, 70)
+        return scores
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def compared(scores_of):
+    """As `scores_of`, where `agents` gives the built-in that each is like, and its changes.
+
+    By default the thesis's agents take single steps and learn no remainder, so that claims may compare them.
+    """
+    plain = {"arena.action_repeat": 1, "train_tem.remainder.learned": False}
+    settings = flatten(Params().changed(plain).model_dump())
+
+    def make(results, **agents):
+        scores = scores_of(results)
+        for name in scores.entries:
+            like, change = agents.get(name, (name, {}))
+            scores.entries[name] = Entry(like=like, settings=settings | change)
         return scores
 
     return make

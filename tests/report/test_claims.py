@@ -5,7 +5,11 @@ import pytest
 
 from episodic_aif.agents.thesis.report.claims import judge_claims
 from episodic_aif.agents.thesis.report.measures import Measures
+from episodic_aif.agents.thesis.report.pairs import replay_pair, strides_beside, timescale_pair
 from episodic_aif.evaluation.report.content import Intervals
+from episodic_aif.stages.experiment import entrants
+from episodic_aif.stages.params import flatten
+from episodic_aif.stages.presets import preset
 
 # A world in which the thesis is right about everything.
 AGENTS = {
@@ -26,6 +30,7 @@ MEASURES = Measures(
     gaps=np.array([1, 2, 3, 4]),
     distances=np.array([1.0, 5.0, 30.0, 9.0]),
     gain_rates={"true": 0.3, "one-step": 0.05, "TEM": 0.4},
+    tracked={"imagined": np.ones(1, bool)},
 )
 
 
@@ -37,7 +42,7 @@ class Wobbling(Intervals):
 
 
 @pytest.fixture
-def judge(result, scores_of):
+def judge(result, compared):
     def run(changes=None, seeds=5):
         """`changes` are by agent or by measure, or a function from the seed to those."""
         results, measures = [], {}
@@ -45,7 +50,7 @@ def judge(result, scores_of):
             own = (changes(seed) if callable(changes) else changes) or {}
             results += [result(agent, seed, **usual | own.get(agent, {})) for agent, usual in AGENTS.items()]
             measures[seed] = MEASURES._replace(**{key: own[key] for key in own if key not in AGENTS})
-        return {claim.key: claim for claim in judge_claims(scores_of(results), measures, Wobbling(0.95))}
+        return {claim.key: claim for claim in judge_claims(compared(results), measures, Wobbling(0.95))}
 
     return run
 
@@ -120,7 +125,11 @@ def test_a_part_that_fails_takes_only_its_own_claim_with_it(judge, changes, fail
     ],
 )
 def test_an_effect_that_is_undefined_for_one_seed_in_five_is_undecided(judge, changes, undefined):
-    assert having("undecided", judge(changes)) == {undefined}
+    everywhere = judge(changes)
+    if undefined in ("C2", "C6"):  # the run has nothing that they are about
+        assert having("holds", everywhere) == everywhere.keys() == judge().keys() - {undefined}
+    else:
+        assert having("undecided", everywhere) == {undefined}
     assert having("undecided", judge(lambda seed: changes if seed == 2 else {})) == {undefined}
 
 
@@ -145,3 +154,35 @@ def test_pairing_finds_a_small_lead_among_seeds_that_differ_widely(judge):
     )
     assert claims["C3"].verdict == "holds"
     assert claims["C3"].parts[0].estimate == pytest.approx((5, 5, 5), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("agent", "change", "unjudged"),
+    [
+        ("online-mpc", {"model.unroll": 1}, {"C1"}),
+        ("online-mpc", {"mpc.horizon": 2}, {"C1"}),
+        ("tem-mcts", {"train_tem.remainder.learned": True}, {"C3", "C4", "C7"}),
+        ("tem-mcts", {"accumulate.memory.shortest": 4, "accumulate.memory.longest": 4}, {"C3", "C4", "C7"}),
+        ("tem-mcts", {"expected_free_energy.forbid_reversal": False}, {"C3", "C4", "C7"}),
+        ("tem-mcts", {"tem_mcts.whole_levels": False}, {"C3", "C7"}),
+        ("prb-mcts", {"arena.action_repeat": 2}, {"C3", "C7"}),
+        ("prb-mpc", {"arena.action_repeat": None}, {"C1", "C4"}),
+        ("tem-mcts", {"arena.action_repeat": 2, "train_tem.updates": 7}, set()),
+    ],
+)
+def test_agents_that_differ_in_an_aid_are_not_compared(result, compared, agent, change, unjudged):
+    scores = compared([result(name, 0) for name in AGENTS], **{agent: (agent, change)})
+    judged = {claim.key for claim in judge_claims(scores, {}, Intervals(0.95))}
+    assert judged == {"C1", "C3", "C4", "C7"} - unjudged
+
+
+def test_the_study_has_a_pair_for_every_claim_and_a_stride_beside_it(result, compared, tmp_path):
+    agents = {
+        each.name: (each.like, flatten(each.params.model_dump()))
+        for each in entrants(preset("study"), tmp_path)
+    }
+    scores = compared([result(name, 0) for name in agents], **agents)
+    assert replay_pair(scores) == ("prb-mpc", "online-mpc")
+    assert timescale_pair(scores, "prb-mcts") == ("tem-search", "step-mcts")
+    assert timescale_pair(scores, "prb-mpc") == ("tem-search", "step-mpc")
+    assert strides_beside(scores, "tem-search") == ["tem-stride"]

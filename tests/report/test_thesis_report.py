@@ -8,24 +8,28 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from episodic_aif.agents.thesis.generative import GenerativeModel
+from episodic_aif.agents.thesis.accumulation import Trace
 from episodic_aif.agents.thesis.report import contribute, supplement
-from episodic_aif.agents.thesis.report.claims import AGENTS
+from episodic_aif.agents.thesis.report.pairs import AGENTS
+from episodic_aif.agents.thesis.report.rollouts import Rollouts
 from episodic_aif.agents.thesis.report.training_figures import G_TERMS
-from episodic_aif.agents.thesis.report.training_run import BufferSample, HeldOut, MemoryTrace, TrainingRun
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings
+from episodic_aif.agents.thesis.report.training_run import BufferSample, TrainingRun
+from episodic_aif.agents.thesis.stage_settings import JumpGateSettings
 from episodic_aif.evaluation.report import record
 from episodic_aif.evaluation.report.writing import write_run
-from episodic_aif.memory.gate import MemorySettings
 from episodic_aif.stages.params import Params
 
 
-def models(side):
+@pytest.fixture(scope="module")
+def models(thesis_model):
     timescales = {"online": "objective", "PRB": "objective", "TEM": "subjective"}
-    return {
-        name: GenerativeModel(ModelSettings(), ExpectedFreeEnergySettings(), side, timescale)
-        for name, timescale in timescales.items()
-    }
+    return {name: thesis_model(16, timescale=timescale) for name, timescale in timescales.items()}
+
+
+def rollouts(models, frames):
+    """Each holds one action, and all comes about as imagined."""
+    actions, steps = np.indices(frames.shape[:2])
+    return dict.fromkeys(models, Rollouts(actions[:, 1:] % 3, 2 * steps, frames, frames, frames, steps >= 0))
 
 
 def read_json(path):
@@ -33,9 +37,9 @@ def read_json(path):
 
 
 @pytest.fixture(scope="module")
-def scores(result, scores_of):
+def scores(result, compared):
     agents = ("follower", "mine", *AGENTS)
-    return scores_of(
+    return compared(
         result(agent, seed, 100 * place + seed**2 + (agent == "prb-mcts") * seed)
         for seed in range(5)
         for place, agent in enumerate(agents)
@@ -43,27 +47,26 @@ def scores(result, scores_of):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, scores, painted):
-    rng, side = np.random.default_rng(0), 16
-    frames = painted(rng.integers(2, size=(10, 6)) * 30, side)
-    held_out = HeldOut(frames[:-1], np.tile(np.arange(6) % 3, (9, 1)), frames[1:], np.zeros((9, 6), bool))
-    frames, states = frames.reshape(60, side, side, 3), np.arange(60)
-    trace = MemoryTrace(states // 30, rng.random(60), rng.random(60) < 0.5, rng.random(60), states, frames)
+def folder(tmp_path_factory, scores, painted, models):
+    rng = np.random.default_rng(0)
+    frames = painted(rng.integers(3, size=(30, 6)).clip(max=1) * 30, 16)
+    first, is_memory = np.arange(180).reshape(30, 6) % 90 < 6, rng.random((30, 6)) < 0.5
+    trace = Trace(first, rng.random((30, 6)), is_memory | first, rng.random((30, 6)), frames[:, :4])
     keys = [f"fitted_G/{term}_{kind}" for term in G_TERMS for kind in ("rmse", "r2")]
     keys += ["replay/drawn_batch", "replay/whole_buffer"]
     history = [{"update": update, **dict.fromkeys(keys, 1 / update)} for update in (2, 4)]
-    run = TrainingRun(
-        held_out, BufferSample(frames, rng.random((60, 3))), trace, models(side), {"PRB": history}
-    )
+    buffer = BufferSample(frames[:10].reshape(60, 16, 16, 3), rng.random((60, 3)))
+    run = TrainingRun(models, {"PRB": history}, rollouts(models, frames), buffer, trace)
     folder = tmp_path_factory.mktemp("report")
-    write_run(folder, scores, {"thesis": supplement(scores, lambda seed: run, MemorySettings())}, [])
+    write_run(folder, scores, {"thesis": supplement(scores, lambda seed: run, JumpGateSettings())}, [])
     return folder
 
 
-def test_a_run_that_trains_only_some_of_the_models_has_no_figures_of_them(tmp_path, result, scores_of):
+def test_a_run_that_trains_a_model_for_some_seeds_only_has_no_figures_of_it(tmp_path, result, compared):
     (tmp_path / "0").mkdir()
     inputs = dict.fromkeys(("collect", "pretrain_prb", "accumulate", "train_tem"), tmp_path)
-    part = contribute(Mock(inputs=inputs, params=Params()), scores_of([result("tem-mcts", 0, 100)]))
+    scores = compared([result("tem-mcts", seed, 100) for seed in (0, 1)])
+    part = contribute(Mock(inputs=inputs, params=Params()), scores)
     assert part.agents == ["tem-mcts"]
     assert "Episodic memory" not in part.sections
 
@@ -79,6 +82,8 @@ def test_the_page_holds_every_figure_and_fetches_nothing(folder):
         "rollouts",
         "sub_sequences",
         "fitted_g",
+        "horizon",
+        "memory_gaps",
     }
     assert shown >= {"tem_rollouts", "imagined_objects", "reward_curves", "counts_by_colour", "maps"}
     assert all(link.startswith(("#", "data:", "paths")) for link in re.findall(r'(?:src|href)="(.{5})', page))
@@ -117,9 +122,9 @@ def test_the_claims_and_their_figures_can_be_read_back(folder):
     assert thesis.sections["Behaviour"][0].files["svg"] == (folder / "figures/reward_curves.svg").read_bytes()
 
 
-def test_a_claim_is_judged_only_if_its_agents_ran(result, scores_of):
-    scores = scores_of(result(agent, 0, pass_rate=None) for agent in ("online-mpc", "prb-mpc"))
-    part = supplement(scores, None, MemorySettings())
+def test_a_claim_is_judged_only_if_its_agents_ran(result, compared):
+    scores = compared(result(agent, 0, pass_rate=None) for agent in ("online-mpc", "prb-mpc"))
+    part = supplement(scores, None, JumpGateSettings())
     assert ([claim.key for claim in part.claims], list(part.sections)) == (["C1"], ["Behaviour"])
 
 
@@ -130,19 +135,16 @@ def test_curves_have_a_column_for_each_agent(folder):
 
 
 def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(
-    tmp_path, result, scores_of, painted
+    tmp_path, result, compared, painted, models
 ):
     """One decision, one memory, no meals, no maps, no distances and no fitted G."""
-    frames, unknown = painted([0, 0], side=8), np.full(2, np.nan)
+    frames, first, unknown = painted([[0] * 6], side=8), np.ones((1, 1), bool), np.full((1, 1), np.nan)
+    trace = Trace(first, np.zeros((1, 1)), first, unknown, frames[:, :1])
     run = TrainingRun(
-        HeldOut(frames[None, :1], np.zeros((1, 1), int), frames[None, 1:], np.zeros((1, 1), bool)),
-        BufferSample(frames[:1], np.ones((1, 3))),
-        MemoryTrace(np.zeros(2, int), unknown, np.array([True, False]), unknown, np.arange(2), frames),
-        models(8),
-        {},
+        models, {}, rollouts(models, frames), BufferSample(frames[0, :1], np.ones((1, 3))), trace
     )
-    scores = scores_of(result(agent, 7, meals=(0, 0, 0), pass_rate=None) for agent in AGENTS)
-    write_run(tmp_path, scores, {"thesis": supplement(scores, lambda seed: run, MemorySettings())}, [])
+    scores = compared(result(agent, 7, meals=(0, 0, 0), pass_rate=None) for agent in AGENTS)
+    write_run(tmp_path, scores, {"thesis": supplement(scores, lambda seed: run, JumpGateSettings())}, [])
 
     assert {claim["verdict"] for claim in read_json(tmp_path / "claims.json")["claims"].values()} == {
         "undecided"
@@ -155,7 +157,7 @@ def test_a_run_with_nothing_to_measure_leaves_figures_out_and_claims_undecided(
     summary = (tmp_path / "summary.md").read_text(encoding="utf-8")
     assert not re.search(r"\bnan\b", summary)
     assert "A verdict needs 5 seeds and this run has 1" in summary
-    assert "results/study-2020" in summary
+    assert "results/study." in summary
     assert not re.search(
         "bands|dots are seeds|all seeds|Its configuration maps", summary
     )  # none is true of it

@@ -5,9 +5,11 @@ from scipy.special import digamma, gammaln
 from episodic_aif.agents.value.model_settings import ValueModelSettings
 from episodic_aif.arena.interface import SPHERE_RGB
 from episodic_aif.memory.gate import Gate
-from episodic_aif.memory.jumps import JumpSettings, find_jumps, traced_returns
+from episodic_aif.memory.jumps import JumpSettings, find_jumps
 from episodic_aif.networks.palette import Palette
-from episodic_aif.planning.jump_search import best_action, search
+from episodic_aif.planning.jump_search import search
+from episodic_aif.planning.remainder import Choices, targets
+from episodic_aif.planning.world import best_action
 
 SKY, FLOOR, BALL = (100, 130, 170), (130, 125, 98), SPHERE_RGB[0]
 
@@ -85,9 +87,9 @@ def test_fixed_jumps_ignore_surprise():
 def test_returns_mix_what_followed_with_what_should(trace, cut, expected):
     evidence, value = np.array([1.0, 2, 3]).reshape(3, 1, 1), np.array([10.0, 20, 30, 40]).reshape(4, 1, 1, 1)
     half, cuts = np.full((3, 1), 0.5), (np.arange(3) == cut)[:, None]
-    assert traced_returns(evidence, half, np.full((3, 1), trace), value, cuts)[0].item() == pytest.approx(
-        expected
-    )
+    as_expected = Choices(None, value, value[:-1])
+    returns = targets(as_expected, evidence, half, np.full((3, 1, 1), trace), cuts)
+    assert returns[0].item() == pytest.approx(expected)
 
 
 class Corridor:
@@ -98,7 +100,7 @@ class Corridor:
     def __init__(self, blocked=None):
         self.blocked = blocked
 
-    def jump(self, latent, action):
+    def step(self, latent, action):
         following = latent + action[:, None]
         return following, action[:, None] * (1 - 10.0 * (following == 2)), np.full(len(action), 0.5)
 
