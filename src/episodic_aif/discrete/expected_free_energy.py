@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import entr
 
 from episodic_aif.discrete.model import Model
-from episodic_aif.planning.world import Imagined
 
 
 class ExpectedFreeEnergy(NamedTuple):
@@ -52,9 +51,10 @@ class BeliefWorld:
         self.model = model
         self.num_actions = model.num_moves
 
-    def step(self, latent: np.ndarray, action: np.ndarray) -> Imagined:
+    def step(self, latent: np.ndarray, action: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The next belief, the terms of G, and no discount."""
         following, terms = imagine(self.model, latent, action)
-        return Imagined(following, np.column_stack(terms), np.ones(len(action)))
+        return following, np.column_stack(terms), np.ones(len(action))
 
     def remainder(self, latent: np.ndarray) -> np.ndarray:
         return np.zeros((len(latent), self.num_actions, len(ExpectedFreeEnergy._fields)))
