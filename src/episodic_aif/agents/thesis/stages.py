@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from episodic_aif import storage
-from episodic_aif.agents.family import Loading
 from episodic_aif.agents.thesis.experience import Experience, Transitions
 from episodic_aif.agents.thesis.files import load_model, save_experience, save_model
 from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
 from episodic_aif.agents.thesis.model_learner import ModelLearner
 from episodic_aif.agents.thesis.pretraining import Pretraining
 from episodic_aif.agents.thesis.stage_settings import FREE_ENERGIES, ReplaySettings
-from episodic_aif.agents.thesis.store import load
+from episodic_aif.agents.thesis.store import record_in
 from episodic_aif.agents.thesis.subjective import SubjectiveTraining, subjective_model
 from episodic_aif.errors import UserError
 from episodic_aif.memory.episodic import EpisodicBank
@@ -83,8 +82,8 @@ def _collected(job: Job, name: str) -> Transitions:
 
 def _carry_on(model: GenerativeModel, folder: Path, code: tuple[str, ...]) -> int:
     """Take over the saved networks that this model goes on to train. Returns the steps behind them."""
-    agent = load(folder, Loading(code=code))
-    saved, parts = agent.networks, ["autoencoder"] if model.card.timescale == "objective" else []
+    saved = load_model(folder, code=code)  # and not the agent, whose memory rule is not needed
+    parts = ["autoencoder"] if model.card.timescale == "objective" else []
     saved.task.check_fits(model.task)
     if saved.card.timescale == model.card.timescale:
         parts += ["transition", "habit", "fitted", "consequences", "remainder.futures"]
@@ -100,7 +99,7 @@ def _carry_on(model: GenerativeModel, folder: Path, code: tuple[str, ...]) -> in
             f"start_from: the networks in {folder} have other sizes: "
             f"use the settings in its model.json{''.join(f', {each}' for each in differing)}"
         ) from None
-    return agent.train_steps
+    return record_in(folder)["train_steps"]
 
 
 def _learn(learner: ModelLearner, job: Job, journal: Journal) -> None:

@@ -65,11 +65,14 @@ def _assemble(planner: Settings, trained: Path, folder: Path, code: Collection[s
     PlanningAgent(model, behaviour, np.random.default_rng(0), load_experience(trained)).save(folder)
 
 
+def record_in(folder: Path) -> dict[str, Any]:
+    if (folder / "agent.json").exists():
+        return storage.load_json(folder / "agent.json", "planning agent")
+    return storage.load_json(folder / "record.json", "training record")
+
+
 def _as_trained(planner: Settings, model: GenerativeModel, folder: Path) -> Behaviour:
     """With the gate and the training steps that a stage, or the agent that ships, recorded."""
-    if (folder / "agent.json").exists():
-        record = storage.load_json(folder / "agent.json", "planning agent")
-    else:
-        record = storage.load_json(folder / "record.json", "training record")
+    record = record_in(folder)
     memory = JumpGateSettings.model_validate(record["memory"]) if record.get("memory") else None
     return behaviour_of(planner, model, memory, record["train_steps"])
