@@ -88,6 +88,7 @@ def beside_truth(run: TrainingRun, model: str, detector: Detector | None) -> Pic
         return None
     figure = new_figure(0.25 + 1.6 * len(EXAMPLE_RANKS))
     for line, rank in zip(figure.subplots(len(EXAMPLE_RANKS), len(actions)), EXAMPLE_RANKS, strict=True):
+        labels = ["true", "imagined"]  # beside the first example of each line
         for axes, action in zip(line, actions, strict=True):
             axes.set_title(names[action].capitalize() * (rank == EXAMPLE_RANKS[0]))
             if (row := _example(rollouts, action, rank, detector)) is None:
@@ -95,7 +96,8 @@ def beside_truth(run: TrainingRun, model: str, detector: Detector | None) -> Pic
                 continue
             frames = np.stack([rollouts.true[row], rollouts.imagined[row]])[:, : 1 + STEPS]
             columns = ["start", *(f"step {step}" for step in rollouts.steps[row, 1 : 1 + STEPS])]
-            show_frames(axes, frames, ("true", "imagined") * (axes is line[0]), columns)
+            show_frames(axes, frames, labels, columns)
+            labels = []
     unit = "jump" if model == "TEM" else "decision"
     caption = (
         f"What the {model} model imagines from the first frame alone, if one action is held for {STEPS} "
