@@ -16,7 +16,7 @@ from episodic_aif.memory.episodic import EpisodicBank
 from episodic_aif.stages.presets import preset
 from episodic_aif.training.trainer import fit
 
-PARAMS = preset("smoke").changed({"pretrain.updates": 60, "arena.resolution": 16})
+PARAMS = preset("smoke").changed({"pretrain.updates": 60, "model.hidden_size": 128, "mpc.horizon": 5})
 
 
 class Silent:
