@@ -13,9 +13,6 @@ import numpy as np
 
 from episodic_aif.planning.world import best_action
 
-# Advantage learning (Bellemare et al. 2016), since neighbouring turns differ by less than the noise.
-ACTION_GAP = 0.7
-
 
 def policies_for(preference: Sequence[float], alone: int) -> np.ndarray:
     """The preferences that are practised, [P, E]: the task's, then each of the first outcomes `alone`."""
@@ -57,12 +54,19 @@ def choices(futures: np.ndarray, weights: np.ndarray, forbidden: np.ndarray, act
 
 
 def targets(
-    expected: Choices, evidence: np.ndarray, discount: np.ndarray, trace: np.ndarray, cut: np.ndarray
+    expected: Choices,
+    evidence: np.ndarray,
+    discount: np.ndarray,
+    trace: np.ndarray,
+    cut: np.ndarray,
+    gap: float,
 ) -> np.ndarray:
     """Lambda-returns, [T, N, P, E]: each step's evidence, then a mix of what did follow and what should.
 
     evidence: [T, N, E]. discount: [T, N], so steps may differ in length.
     trace: [T, N, P or 1], the weight of what did follow. cut: bool [T, N], where what followed is unknown.
+    gap: an action's shortfall from the best is counted again by this share, since neighbouring turns differ
+    by less than the noise (advantage learning: Bellemare et al. 2016).
     """
     value, discount, trace = expected.value, discount[..., None, None], trace[..., None]
     own, carried = evidence[:, :, None] + discount * (1 - trace) * value[1:], discount * trace
@@ -70,4 +74,4 @@ def targets(
     returns = value.copy()
     for row in reversed(range(len(evidence))):
         returns[row] = own[row] + carried[row] * returns[row + 1]
-    return returns[:-1] - ACTION_GAP * (value[:-1] - expected.taken)
+    return returns[:-1] - gap * (value[:-1] - expected.taken)

@@ -102,7 +102,8 @@ class PlanningAgent(DecidingAgent):
     def _plan(self, arenas: np.ndarray) -> np.ndarray:
         """Paths, int [B, steps]."""
         model, planner, state = self.networks, self.behaviour.planner, self.awareness.posterior.mean[arenas]
-        belief = model.believe(state, self.awareness.body[arenas], model.tensor(self.precision[arenas]))
+        body = torch.cat([self.awareness.body[arenas], self.awareness.recall(arenas)[0]], dim=1)
+        belief = model.believe(state, body, model.tensor(self.precision[arenas]))
         root = self.world.latent(belief, None if self.preferences is None else self.preferences[arenas])
         if isinstance(planner, mpc.MPCSettings):
             plan = mpc.search(self.world, root, planner, self.rng)
@@ -140,7 +141,10 @@ class PlanningAgent(DecidingAgent):
         return beliefs | {f"G/{name}": self._for_each_action(term, np.inf) for name, term in terms.items()}
 
     def memories(self) -> list[np.recarray]:
-        """For each arena, this episode's memories, oldest first: their `step`, `frame` and `surprise`."""
+        """For each arena, this episode's memories, oldest first: their `step`, `frame` and `surprise`.
+
+        With an episodic context, they are the few that it has kept.
+        """
         if not self.behaviour.memory:
             raise UserError("this agent forms no episodic memories as it acts, as `tem-mcts` does")
         return self.awareness.memories()

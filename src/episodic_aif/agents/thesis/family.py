@@ -81,6 +81,17 @@ _STUDY = {
     },
 }
 
+# Most of a test of span is waiting, so it takes more steps.
+_MEMORY = {
+    "agents": {"tem-mcts": {}},
+    "suites": {"span": {"arenas": "span:match,delay=10-3000", "trials": 40}},
+    "arena.arenas": "span:match",
+    "train_tem.context.moments": 32,
+    "train_tem.steps": 800_000,
+    "train_tem.remainder.other_preferences": 0.0,
+    "tem_mcts.loops": 1,
+}
+
 
 def _stage(function: str, sections: tuple[str, ...], inputs: tuple[str, ...] = (), **more: Any) -> Stage:
     task: dict[str, Any] = {"arenas": ("arena.arenas",), "environments": ("arena.gymnasium_id",)}
@@ -96,6 +107,8 @@ def _check(params: Any) -> None:
         raise ValueError(
             f"replay.capacity must be at least {least}: pretrain.batch_size + arena.side_by_side"
         )
+    if params.train_tem.context.moments and not params.model.body:
+        raise ValueError("what the context recalls joins the body, so model.body must be on")
     if params.arena.gymnasium_id and not params.model.consequences:
         raise ValueError("an environment's reward is a consequence, so model.consequences must be on")
 
@@ -148,7 +161,7 @@ FAMILY = Family(
     on_gpu=("pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate"),
     marker="model.json",
     load=f"{__package__}.store:load",
-    presets={"study": _STUDY, "thesis": _AS_IN_THE_THESIS},
+    presets={"study": _STUDY, "memory": _MEMORY, "thesis": _AS_IN_THE_THESIS},
     check=_check,
     report=f"{__package__}.report:contribute",
     about={

@@ -59,6 +59,7 @@ def _migrated(content: dict[str, Any], folder: Path) -> dict[str, Any]:
 def save_experience(bank: EpisodicBank, folder: Path) -> None:
     """Only what a goal is learned from, at half precision, so that an agent stays small."""
     arrays = {"mean": bank.mean.astype(np.float16), "velocity": bank.velocity.astype(np.float16)}
+    arrays |= {"surprise": bank.surprise}
     arrays |= {"gap": bank.gap, "terminated": bank.terminated, "actions": bank.actions.astype(np.int8)}
     storage.save_arrays(folder / EXPERIENCE, EXPERIENCE_KIND, arrays, compress=True)
 

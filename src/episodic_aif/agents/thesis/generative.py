@@ -10,11 +10,17 @@ from torch.nn.functional import one_hot
 
 from episodic_aif.agents.thesis.autoencoder import autoencoder_for
 from episodic_aif.agents.thesis.consequences import ConsequenceNetwork, Consequences
+from episodic_aif.agents.thesis.context import RECALL_SIZE, Reader
 from episodic_aif.agents.thesis.expected_free_energy import FittedTerms, state_information
 from episodic_aif.agents.thesis.habit import Habit
 from episodic_aif.agents.thesis.preference import make_preference
 from episodic_aif.agents.thesis.remainder import Remainder
-from episodic_aif.agents.thesis.settings import ExpectedFreeEnergySettings, ModelSettings, RemainderSettings
+from episodic_aif.agents.thesis.settings import (
+    ContextSettings,
+    ExpectedFreeEnergySettings,
+    ModelSettings,
+    RemainderSettings,
+)
 from episodic_aif.agents.thesis.transition import (
     LENGTHS,
     OneStepTransition,
@@ -46,6 +52,7 @@ class ModelCard(Settings):
     network: CodeName = None
     """A user's, in the place of the subjective transition."""
     remainder: RemainderSettings | None = None
+    context: ContextSettings | None = None
     surprised_by_steps: bool = False
     """A subjective model also holds the one-step transition, whose surprise says when a jump ends."""
 
@@ -54,7 +61,7 @@ class Belief(NamedTuple):
     """Where an imagined path has got to."""
 
     state: Tensor  # [B, S]
-    body: Tensor  # the velocity and the last action, [B, 3 + A]
+    body: Tensor  # the velocity, the last action, and what it recalls of the episode, [B, 3 + A + R]
     context: Tensor  # [B, C], the transition's own memory
     precision: Tensor  # w of eq. 24, [B]
 
@@ -79,7 +86,9 @@ class GenerativeModel(nn.Module):
         self.settings = settings = card.model.model_copy(
             update={"state_size": card.task.vector_size or card.model.state_size}
         )
-        self._told_body = (3 + actions) * settings.body
+        self.last_action = slice(3, 3 + actions)  # within a body
+        self.body_size = 3 + actions + RECALL_SIZE * bool(card.context)
+        self._told_body, self._told_one_step = self.body_size * settings.body, (3 + actions) * settings.body
         self._timed = card.timescale == "subjective" and settings.consequences
         cues, percept = self._told_body + LENGTHS * self._timed, settings.state_size + self._told_body
         with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
@@ -100,11 +109,12 @@ class GenerativeModel(nn.Module):
                 sizes = percept + actions, settings.hidden_size, len(card.task.outcomes), sights
                 self.consequences = ConsequenceNetwork(*sizes)
             if card.surprised_by_steps:
-                self.one_step = OneStepTransition(settings, actions, self._told_body)
+                self.one_step = OneStepTransition(settings, actions, self._told_one_step)
             if card.remainder:
                 alone = len(COLOURS) if card.task.in_arenas and card.remainder.other_preferences else 0
                 policies = policies_for(self.outcome_weights().tolist(), alone)
                 self.remainder = Remainder(card.remainder, percept, actions, policies, card.task.endless)
+            self.reader = Reader(settings.state_size) if card.context else None
         self.register_buffer("outcome_scale", torch.tensor(1.0), persistent=settings.consequences)
         self._takes_cues = takes_cues(self.transition)
 
@@ -146,7 +156,13 @@ class GenerativeModel(nn.Module):
         return torch.cat([state, body[..., : self._told_body]], dim=-1)
 
     def believe(self, state: Tensor, body: Tensor, precision: Tensor | None = None) -> Belief:
-        """The start of a rollout, with a zero context. The precision defaults to d."""
+        """The start of a rollout, with a zero context. The precision defaults to d.
+
+        A body with nothing recalled is taken to begin an episode, whose one memory is this state.
+        """
+        if self.reader and body.shape[1] < self.body_size:
+            recalled, _ = self.reader(state, state[:, None], state.new_ones(len(state), 1, dtype=torch.bool))
+            body = torch.cat([body, recalled], dim=1)
         if precision is None:
             precision = state.new_full((len(state),), self.settings.top_down_precision.d)
         return Belief(state, body, state.new_zeros(len(state), self.transition.context_size), precision)
@@ -154,7 +170,7 @@ class GenerativeModel(nn.Module):
     def next_step(self, state: Tensor, body: Tensor, action: Tensor) -> Gaussian:
         """P(s'|s, a) one decision on, whatever this model's timescale."""
         return (self.one_step or self.transition)(
-            state, action, state[:, :0], None, body[:, : self._told_body]
+            state, action, state[:, :0], None, body[:, : self._told_one_step]
         )[0]
 
     def predict(
@@ -183,9 +199,9 @@ class GenerativeModel(nn.Module):
         predicted, context = self.predict(belief, action, decisions, draws)
         predicted = predicted.sharpened(belief.precision)
         state = predicted.mean if draws is None else predicted.sample(draws)
-        body = with_action(
-            expected.velocity if expected else belief.body[:, :3], action, self.task.num_actions
-        )
+        velocity = expected.velocity if expected else belief.body[:, :3]
+        recalled = belief.body[:, self.last_action.stop :]
+        body = torch.cat([with_action(velocity, action, self.task.num_actions), recalled], dim=1)
         return Step(Belief(state, body, context, belief.precision), predicted, decisions, expected)
 
     def exact_parts(self, belief: Belief, action: Tensor, rng: np.random.Generator) -> Tensor:

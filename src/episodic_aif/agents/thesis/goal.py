@@ -38,7 +38,7 @@ def learn_goal(model: GenerativeModel, bank: EpisodicBank, pictures: np.ndarray,
     with torch.no_grad():
         shown = model.encode(pictures).mean
     jumps = Jumps(model, bank, "dead_reckoning")
-    inputs = model.percept(shown[0], jumps.body(np.array(0))).shape[-1]
+    inputs = model.percept(shown, shown.new_zeros(len(shown), model.body_size)).shape[1]
     with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
         torch.default_generator.manual_seed(seed)
         recogniser = perceptron(model.settings.state_size, 64, 1).to(model.device)

@@ -34,7 +34,7 @@ class Imagination:
         self.num_actions, self.steps = model.task.num_actions, 0
         self.learned: Remainder | None = model.remainder if remainder else None
         self.goal: Goal | None = None
-        sizes = [model.settings.state_size, 3 + self.num_actions, model.transition.context_size, 1]
+        sizes = [model.settings.state_size, model.body_size, model.transition.context_size, 1]
         self._bounds = np.cumsum(sizes).tolist()
 
     def aim_at(self, goal: Goal) -> None:
@@ -57,7 +57,7 @@ class Imagination:
         return self._flat(_Latent(belief, weights, np.zeros(len(weights), np.float32)))
 
     def _flat(self, latent: _Latent) -> np.ndarray:
-        belief = torch.column_stack(latent.belief).cpu().numpy()
+        belief = torch.column_stack(latent.belief).detach().cpu().numpy()
         return np.column_stack([belief, latent.weights, latent.liking])
 
     def _parts(self, latent: np.ndarray) -> _Latent:
@@ -116,7 +116,7 @@ class Imagination:
         return settings.extrinsic_weight * terms
 
     def forbidden(self, latent: np.ndarray) -> np.ndarray:
-        previous = latent[:, self._bounds[1] - self.num_actions : self._bounds[1]]
+        previous = latent[:, self._bounds[0] :][:, self.model.last_action]
         return self.model.task.reversals(previous) & self.model.g_settings.forbid_reversal
 
     @torch.inference_mode()

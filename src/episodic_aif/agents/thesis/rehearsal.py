@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from episodic_aif.agents.thesis.context import EMPTY, kept_rows
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.losses import Stretch
 from episodic_aif.agents.thesis.remainder import Remainder
@@ -15,9 +16,10 @@ from episodic_aif.memory.episodic import NO_PARENT, EpisodicBank
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.planning.remainder import choices, targets
 
-TRACED_JUMPS = 3
+TRACED_JUMPS = 5
+ACTION_GAP = 0.4
 STARTS_AVERAGED = 32
-FOLLOWING_RATE = 0.04  # at which the remainder follows the network that learns, in each update
+FOLLOWING_RATE = 0.12  # at which the remainder follows the network that learns, in each update
 
 
 class Jumps:
@@ -32,9 +34,17 @@ class Jumps:
         self.previous = np.where(bank.parent == NO_PARENT, task.num_actions, np.roll(self.action, 1))
         self.starts = np.flatnonzero(bank.gap)  # of jumps
         self.episode_starts = np.flatnonzero(bank.parent == NO_PARENT)
+        self._kept = kept_rows(bank, model.card.context) if model.card.context else None
 
     def body(self, index: np.ndarray) -> Tensor:
-        return self.model.body(self.bank.velocity[index], self.previous[index])
+        """With what the agent recalls at these memories, int [...] -> [..., 3 + A + R]."""
+        model, mean = self.model, self.bank.mean
+        body = model.body(self.bank.velocity[index], self.previous[index])
+        if self._kept is None or not model.reader:
+            return body
+        kept = self._kept[index.ravel()]
+        recalled, _ = model.reader(*map(model.tensor, (mean[index.ravel()], mean[kept], kept != EMPTY)))
+        return torch.cat([body, recalled.view(*index.shape, -1)], dim=-1)
 
     def stretch(self, starts: np.ndarray, length: int) -> Stretch:
         bank, tensor = self.bank, self.model.tensor
@@ -77,14 +87,22 @@ class RemainderLearning:
     def _targets(
         self, model: GenerativeModel, futures: Tensor, evidence: Tensor, decay: Tensor, stretch: Stretch
     ) -> np.ndarray:
-        action, previous = stretch.action.cpu().numpy(), stretch.body[..., 3:].cpu().numpy()
+        action, previous = (
+            stretch.action.cpu().numpy(),
+            stretch.body[..., model.last_action].detach().cpu().numpy(),
+        )
         forbidden = model.task.reversals(previous) & model.g_settings.forbid_reversal
         expected = choices(futures.cpu().numpy(), self.remainder.policies.cpu().numpy(), forbidden, action)
         # What did follow counts only while the agent did as that policy would (Watkins 1989).
         as_it_would = expected.best[1:] == np.roll(action, -1, axis=0)[..., None]
         trace = np.float32(self.remainder.settings.trace) * as_it_would
         return targets(
-            expected, evidence.cpu().numpy(), decay.cpu().numpy(), trace, ~stretch.real.cpu().numpy()
+            expected,
+            evidence.cpu().numpy(),
+            decay.cpu().numpy(),
+            trace,
+            ~stretch.real.cpu().numpy(),
+            ACTION_GAP,
         )
 
     @torch.no_grad()

@@ -44,7 +44,7 @@ class ModelSettings(Settings):
     """Each action also has a linear map from a state to the next, which makes a turn easy to learn."""
     unroll: int = Field(3, ge=1, le=100)
     """The models learn over this many steps of their own predictions. 1 starts each from a true state."""
-    variance_weighting: float = Field(0.5, ge=0, le=1)
+    variance_weighting: float = Field(1.0, ge=0, le=1)
     """Each dimension's KL is weighted by its predicted variance to this power, so that a model does not give
     up on what is hard to predict (Seitzer et al. 2022, arXiv:2203.09168)."""
     top_down_precision: TopDownPrecision = TopDownPrecision()
@@ -102,18 +102,25 @@ class ExpectedFreeEnergySettings(Settings):
     fit: FitSettings = FitSettings()
 
 
+class ContextSettings(Settings):
+    moments: int = Field(0, ge=0, le=256)
+    """It keeps this many of an episode's memories, which its model and its remainder read. 0: no context."""
+    keeps: Literal["surprise", "change", "evenly", "latest"] = "surprise"
+    """Which: the most surprising, those whose state changed most, evenly spaced ones, or the latest."""
+
+
 class RemainderSettings(Settings):
     learned: bool = True
     """Learn the G that lies beyond the search, for each outcome apart."""
     hidden_size: int = Field(128, ge=1, le=4096)
     """Width of its network."""
-    discount: float = Field(0.985, gt=0, lt=1)
+    discount: float = Field(0.99, gt=0, lt=1)
     """Of G for each step that passes."""
-    trace: float = Field(0.8, ge=0, le=1)
+    trace: float = Field(0.95, ge=0, le=1)
     """Lambda: the weight of what did follow a jump, against what the remainder expects."""
     other_preferences: float = Field(0.4, ge=0, lt=1)
     """Share of arenas in which it seeks one colour alone, so that `--prefer` needs no more experience."""
-    batch_size: int = Field(192, ge=1, le=10_000)
+    batch_size: int = Field(128, ge=1, le=10_000)
     """Stretches of jumps in a batch."""
     learning_rate: float = Field(0.002, gt=0)
     """The largest step size."""

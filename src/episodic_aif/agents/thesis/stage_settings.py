@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from episodic_aif.agents.thesis.settings import RemainderSettings
+from episodic_aif.agents.thesis.settings import ContextSettings, RemainderSettings
 from episodic_aif.memory.action_summary import SummaryName
 from episodic_aif.memory.gate import MemorySettings, Rule
 from episodic_aif.planning.mcts import MCTSSettings
@@ -14,7 +14,12 @@ from episodic_aif.user_code import CodeName
 
 FreeEnergyName = Literal["autoencoder", "transition", "habit"]
 FREE_ENERGIES: tuple[FreeEnergyName, ...] = ("autoencoder", "transition", "habit")
-ARENA_JUMP_STEPS = (3, 8)
+ARENA_JUMP_STEPS = (2, 8)
+
+
+def _like(settings: type[Settings], name: str, default: object, **limits: Any) -> Any:
+    """That setting, with another default."""
+    return Field(default, description=settings.model_fields[name].description, **limits)
 
 
 class CollectSettings(Settings):
@@ -64,8 +69,10 @@ class ReplaySettings(Settings):
 
 
 class JumpGateSettings(MemorySettings):
+    threshold: float = _like(MemorySettings, "threshold", 16.0, ge=0)
+    decay: float = _like(MemorySettings, "decay", 0.55, gt=0, le=1)
     shortest: int | None = Field(None, ge=1, le=10**6)
-    """Steps before which the threshold ends no jump. Null: 3 in arenas, and 1 in a Gymnasium environment."""
+    """Steps before which the threshold ends no jump. Null: 2 in arenas, and 1 in a Gymnasium environment."""
     longest: int | None = Field(None, ge=1, le=10**6)
     """Steps after which a jump ends anyway. Null: 8 in arenas, and 1 in a Gymnasium environment, whose
     actions may not bear holding. It is at least `shortest`. Neither binds a `rule`."""
@@ -130,26 +137,22 @@ class TEMSettings(_Learning):
     network: CodeName = None
     """`FILE.py:NAME` of your module `NAME(settings)`, which takes the place of the LSTM and its head."""
     remainder: RemainderSettings = RemainderSettings()
-
-
-def _aided(setting: str, default: object, **limits: Any) -> Any:
-    """A setting of the search, with another default."""
-    return Field(default, description=MCTSSettings.model_fields[setting].description, **limits)
+    context: ContextSettings = ContextSettings()
 
 
 class PRBPlannerSettings(MCTSSettings):
     """The search of `prb-mcts`."""
 
-    loops: int = _aided("loops", 15, ge=1, le=10_000)
-    depth: int = _aided("depth", 0, ge=0, le=100)
-    whole_levels: bool = _aided("whole_levels", True)
-    commit: int | None = _aided("commit", 1, ge=1)
+    loops: int = _like(MCTSSettings, "loops", 15, ge=1, le=10_000)
+    depth: int = _like(MCTSSettings, "depth", 0, ge=0, le=100)
+    whole_levels: bool = _like(MCTSSettings, "whole_levels", True)
+    commit: int | None = _like(MCTSSettings, "commit", 1, ge=1)
 
 
 class TEMPlannerSettings(PRBPlannerSettings):
     """The search of `tem-mcts`."""
 
-    trust: float = _aided("trust", 0.5, ge=0, le=1)
+    trust: float = _like(MCTSSettings, "trust", 0.5, ge=0, le=1)
     jump_decisions: int | None = Field(None, ge=1, le=1000)
     """Decisions for which a planned jump's action is held. Null: until the next memory."""
     remainder: bool = True

@@ -86,7 +86,7 @@ def _carry_on(model: GenerativeModel, folder: Path, code: tuple[str, ...]) -> in
     parts = ["autoencoder"] if model.card.timescale == "objective" else []
     saved.task.check_fits(model.task)
     if saved.card.timescale == model.card.timescale:
-        parts += ["transition", "habit", "fitted", "consequences", "remainder.futures"]
+        parts += ["transition", "habit", "fitted", "consequences", "reader", "remainder.futures"]
     theirs, ours = dict(saved.named_modules()), dict(model.named_modules())
     try:
         for part in set(parts) & theirs.keys() & ours.keys():

@@ -36,6 +36,7 @@ def subjective_model(pretrained: GenerativeModel, settings: TEMSettings, seed: i
         "timescale": "subjective",
         "network": settings.network,
         "remainder": settings.remainder if settings.remainder.learned and has_outcomes else None,
+        "context": settings.context if settings.context.moments else None,
         "surprised_by_steps": True,
     }
     model = GenerativeModel(pretrained.card.model_copy(update=parts), derive(seed, "weights"))
@@ -72,6 +73,7 @@ class SubjectiveTraining(ModelLearner):
         self.learn("transition", model.transition, settings.learning_rate)
         self.learn("habit", model.habit, settings.habit_learning_rate)
         self.learn("consequences", model.consequences, settings.learning_rate)
+        self.learn("reader", model.reader, settings.learning_rate)
         self.q_learning = model.remainder and RemainderLearning(model.remainder)
         if self.q_learning:
             self.learn("remainder", self.q_learning.network, settings.remainder.learning_rate)
@@ -90,7 +92,7 @@ class SubjectiveTraining(ModelLearner):
         model, settings = self.model, self.settings
 
         index, stretch = self.rehearsed.draw("model", settings.batch_size, settings.sequence_length, self.rng)
-        stretch.body[0, ::UNTOLD_EVERY, 3:] = 0
+        stretch.body[0, ::UNTOLD_EVERY, model.last_action] = 0
         transition = transition_terms(model, stretch, self.rng)
         self.rehearsed.update("model", index, transition.loss.sum(0) / stretch.real.sum(0))
         self.note({"free_energy/transition": transition.kl[stretch.real]})

@@ -21,6 +21,7 @@ from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.networks.layers import MIRRORED_VELOCITY
 from episodic_aif.planning.remainder import choices, targets
 
+ACTION_GAP = 0.7
 LEAST_PRIORITY = 0.1  # of the mean error, so that every decision can be drawn
 RELIVED_AT_ONCE = 512
 
@@ -89,7 +90,7 @@ def consolidate(
     forbidden = model.reversals(percept.numpy()).reshape(*action.shape, -1) & settings.search.forbid_reversal
     expected = choices(futures, weights, forbidden, action[:-1])
     trace = np.full_like(discount, settings.trace)[..., None]
-    returns = targets(expected, evidence, discount, trace, truncated)
+    returns = targets(expected, evidence, discount, trace, truncated, ACTION_GAP)
 
     error = np.sqrt(np.square(np.einsum("tnpe,pe->tnp", returns - expected.taken, weights)).mean(2))
     # A decision that was cut short has no known return. One made blind would fit the networks to their own
