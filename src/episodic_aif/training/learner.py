@@ -11,9 +11,7 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
 from episodic_aif.errors import UserError
-from episodic_aif.training.soap import Soap
-
-WARM_UP_UPDATES = 30
+from episodic_aif.training.soap import Soap, annealed
 
 
 class Stateful(Protocol):
@@ -33,9 +31,7 @@ class NetworkModule(LightningModule):
         return self.optimiser
 
     def anneal(self, done: int, updates: int) -> None:
-        """The step size rises at first, and falls linearly to zero over the second half."""
-        share = min((done + 1) / WARM_UP_UPDATES, 1, 2 * (1 - done / updates))
-        self.optimiser.param_groups[0]["lr"] = self.learning_rate * share
+        self.optimiser.param_groups[0]["lr"] = self.learning_rate * annealed(done, updates)
 
 
 class Learner(LightningModule):

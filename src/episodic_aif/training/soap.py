@@ -12,6 +12,12 @@ from torch import Tensor
 MOMENTUM, VARIANCE_DECAY, COVARIANCE_DECAY = 0.9, 0.99, 0.95
 COVARIANCE_EVERY, BASIS_EVERY = 4, 40  # updates
 LONGEST_SIDE = 400  # a longer side of a matrix is not rotated, which would cost more than it gains
+WARM_UP_UPDATES = 30
+
+
+def annealed(done: int, updates: int) -> float:
+    """The share of the step size: it rises at first, and falls linearly to zero over the second half."""
+    return min((done + 1) / WARM_UP_UPDATES, 1, 2 * (1 - done / updates))
 
 
 def _rotate(matrix: Tensor, left: Tensor | None, right: Tensor | None, back: bool = False) -> Tensor:

@@ -12,7 +12,7 @@ from episodic_aif.agents.base import Beliefs, DecidingAgent, Panel
 from episodic_aif.agents.thesis.awareness import Awareness
 from episodic_aif.agents.thesis.files import save_experience, save_model
 from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.goal import learn_goal
+from episodic_aif.agents.thesis.goal import Goal
 from episodic_aif.agents.thesis.habit import habit_divergence, top_down_precision
 from episodic_aif.agents.thesis.imagination import TERMS, Imagination
 from episodic_aif.agents.thesis.stage_settings import JumpGateSettings
@@ -161,7 +161,7 @@ class PlanningAgent(DecidingAgent):
                 "this agent kept no experience to learn a goal from, as `tem-mcts` does by default"
             )
         self.model.check(pictures, np.zeros((len(pictures), 3)))
-        self.world.aim_at(learn_goal(self.networks, self.experience, pictures, seed=0))
+        self.world.aim_at(Goal(self.networks, self.experience, pictures, seed=0))
         self.start(0)
 
     def panel(self) -> Panel:

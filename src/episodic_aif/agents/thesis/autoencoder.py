@@ -64,10 +64,14 @@ class FrameAutoencoder(nn.Module, ABC):
         weight = frequency.clamp(min=RAREST) ** -self.settings.rarity_exponent
         self.colour_weight.copy_(weight / (weight * frequency).sum())  # the mean pixel weighs 1
 
+    def rarity(self, pixels: Tensor) -> Tensor:
+        """How much each pixel weighs, [B, H, W, 3] -> [B, H, W, 1]."""
+        return self.colour_weight[_colour_bin(pixels)][..., None]
+
     def reconstruction_error(self, state: Tensor, pixels: Tensor) -> Tensor:
         """-ln P(o|s) with each pixel weighted by the rarity of its colour, [B]."""
         error = binary_cross_entropy_with_logits(self.decode(state), pixels, reduction="none")
-        return (error * self.colour_weight[_colour_bin(pixels)][..., None]).flatten(1).sum(1)
+        return (error * self.rarity(pixels)).flatten(1).sum(1)
 
     @staticmethod
     def parameter_information(pixels: Tensor) -> Tensor:
