@@ -42,7 +42,7 @@ def rows(settings: Settings, prefix: str) -> Iterator[str]:
 
 
 def differences(settings: Settings, defaults: Settings) -> dict[str, Any]:
-    plain = settings.model_dump(mode="json")
+    plain = settings.model_dump(mode="json", exclude_defaults=True)
     return {
         name: differences(value, getattr(defaults, name)) if isinstance(value, Settings) else plain[name]
         for name, value in settings
@@ -57,7 +57,7 @@ def generated_files() -> dict[str, str]:
         "dvc.yaml": render_pipeline(pipeline(preset("default"), ROOT)),
         "pipelines/tune/dvc.yaml": render_pipeline(tuning_pipeline()),
     }
-    for name in ("smoke", "thesis"):
+    for name in ("smoke", "study", "thesis"):
         changes = yaml.safe_dump(
             differences(preset(name), Params()), sort_keys=False, default_flow_style=None
         )

@@ -62,23 +62,25 @@ _AS_IN_THE_THESIS = {
 }
 
 # The agents that the claims compare. Each pair differs in one idea, and has the same aids.
-_SINGLE_STEPS = {"arena.action_repeat": 1}
+_SINGLE_STEPS, _SCORED = {"arena.action_repeat": 1}, ["random", "maps"]
 _STUDY = {
     "seeds": [0, 1, 2, 3, 4],
     "agents": {
         "tem-mcts": {},
-        "tem-search": {"like": "tem-mcts", "change": {"train_tem.remainder.learned": False}},
-        "tem-stride": {
-            "like": "tem-search",
-            "change": {"accumulate.memory.shortest": 4, "accumulate.memory.longest": 4},
+        "tem-search": {
+            "like": "tem-mcts",
+            "suites": _SCORED,
+            # With no remainder, it sees only as far as its jumps reach.
+            "change": {"train_tem.remainder.learned": False, "accumulate.memory.shortest": 4},
         },
-        "step-mcts": {"like": "prb-mcts", "change": _SINGLE_STEPS},
-        "step-mpc": {"like": "prb-mpc", "change": _SINGLE_STEPS},
-        "prb-mpc": {},
-        "online-mpc": {},
-        "follower": {},
-        "random": {},
+        "tem-stride": {"like": "tem-search", "change": {"accumulate.memory.longest": 4}},
+        "step-mcts": {"like": "prb-mcts", "suites": _SCORED, "change": _SINGLE_STEPS},
+        "step-mpc": {"like": "prb-mpc", "suites": ["random"], "change": _SINGLE_STEPS},
+        "prb-mpc": {"suites": ["random"]},
+        "online-mpc": {"suites": ["random"]},
+        "follower": {"suites": _SCORED},
     },
+    "suites.red": {"arenas": "random", "steps": 10_000, "prefer": {"green": -1, "yellow": -1, "red": 1}},
 }
 
 # Most of a test of span is waiting, so it takes more steps.

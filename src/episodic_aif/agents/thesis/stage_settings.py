@@ -106,7 +106,7 @@ class AccumulateSettings(Settings):
 
 
 class TEMSettings(_Learning):
-    updates: int = Field(1_500, ge=1)
+    updates: int = Field(1_700, ge=1)
     """Gradient steps."""
     batch_size: int = Field(96, ge=1, le=10_000)
     """Sub-sequences in a batch."""
