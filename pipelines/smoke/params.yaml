@@ -12,7 +12,7 @@ accumulate: {steps: 1000}
 train_tem:
   updates: 30
   batch_size: 16
-  steps: 600
+  steps_per_update: 20.0
   rounds: 2
   remainder: {batch_size: 16}
 mcts: {loops: 1}

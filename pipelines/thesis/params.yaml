@@ -31,7 +31,7 @@ train_tem:
   learning_rate: 0.0005
   habit_learning_rate: 0.0001
   habit_every: 1
-  steps: 0
+  steps_per_update: 0.0
   remainder: {learned: false}
 mcts: {loops: 30, depth: 1, horizon: null, whole_levels: false, commit: null}
 tem_mcts: {depth: 3, horizon: null, whole_levels: false, commit: null, jump_decisions: 1}

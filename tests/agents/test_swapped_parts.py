@@ -29,7 +29,7 @@ PARAMS = preset("smoke").changed(
             "steps": 800,
             "memory": {"threshold": 0.5, "decay": 0.7, "shortest": 1, "longest": 999},
         },
-        "train_tem": {"updates": 10, "steps": 80, "rounds": 1},
+        "train_tem": {"updates": 10, "steps_per_update": 8, "rounds": 1},
         "train_value": {"steps": 200, "batch_size": 8},
         "train_value.task.side_by_side": 2,
         "train_value.jumps.threshold": 0.5,

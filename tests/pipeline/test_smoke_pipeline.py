@@ -79,7 +79,7 @@ def test_mlflow_has_the_settings_the_commit_the_terms_and_the_images(smoke):
     commit = shell(smoke.folder, "git", "rev-parse", "HEAD").stdout.strip()
     assert run.data.tags["mlflow.source.git.commit"] == commit
     for term in ("variational", "reconstruction", "transition", "habit"):
-        curve = smoke.mlflow.get_metric_history(run.info.run_id, f"free_energy/{term}")
+        curve = smoke.mlflow.get_metric_history(run.info.run_id, f"training_free_energy/{term}")
         assert sorted(point.step for point in curve) == list(range(10, 61, 10))
     for images in ("reconstructions", "rollouts"):
         assert len(smoke.mlflow.list_artifacts(run.info.run_id, images)) == 4

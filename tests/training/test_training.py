@@ -90,7 +90,7 @@ def test_both_arms_learn_from_equal_steps_and_updates(recording, tmp_path):
     for learner in (online, prb):
         assert learner.done == 60
         first, last = learner.history[0], learner.history[-1]
-        assert last["free_energy/transition"] != first["free_energy/transition"]
+        assert last["training_free_energy/transition"] != first["training_free_energy/transition"]
         assert "training/reward_per_100k_steps" in last
     drawn, whole = (
         sum(row[f"replay/{name}"] for row in prb.history) for name in ("drawn_batch", "whole_buffer")

@@ -24,7 +24,6 @@ BUDGET = {
     "accumulate.steps": 10_000,
     "accumulate.memory.threshold": 0.0,
     "train_tem.updates": 150,
-    "train_tem.steps": 10_000,
     "train_tem.rounds": 1,
     "evaluate.steps": 500,
 }

@@ -25,7 +25,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "accumulate.steps": 1000,
         "train_tem.updates": 30,
         "train_tem.batch_size": 16,
-        "train_tem.steps": 600,
+        "train_tem.steps_per_update": 20.0,
         "train_tem.rounds": 2,
         "train_tem.remainder.batch_size": 16,
         "train_value.steps": 600,

@@ -53,7 +53,7 @@ _AS_IN_THE_THESIS = {
         "learning_rate": 0.0005,
         "habit_learning_rate": 0.0001,
         "habit_every": 1,
-        "steps": 0,
+        "steps_per_update": 0.0,
         "remainder": {"learned": False},
     },
     "mcts": {**_PLAIN_SEARCH, "loops": 30, "depth": 1},
@@ -89,7 +89,7 @@ _MEMORY = {
     "suites": {"span": {"arenas": "span:match,delay=10-3000", "trials": 40}},
     "arena.arenas": "span:match",
     "train_tem.context.moments": 32,
-    "train_tem.steps": 800_000,
+    "train_tem.steps_per_update": 500.0,
     "train_tem.remainder.other_preferences": 0.0,
     "tem_mcts.loops": 1,
 }
@@ -151,7 +151,7 @@ FAMILY = Family(
             ("accumulate.memory", "train_tem"),
             ("collect", "pretrain_prb", "accumulate"),
             continues=True,
-            pace={"train_tem.updates": 0.04, "train_tem.steps": 1e-4},
+            pace={"train_tem.updates": 0.08},
         ),
     },
     agents={

@@ -100,7 +100,7 @@ class Pretraining(ModelLearner):
 
     def _losses(self, index: np.ndarray) -> dict[str, Tensor]:
         terms = self._terms(*self.buffer.following(index, self.model.settings.unroll), self._mix, self.rng)
-        self.note({f"free_energy/{name}": value for name, value in terms.items() if name != "loss"})
+        self.note({f"training_free_energy/{name}": value for name, value in terms.items() if name != "loss"})
         return terms
 
     @torch.no_grad()

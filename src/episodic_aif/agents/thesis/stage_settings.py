@@ -122,8 +122,8 @@ class TEMSettings(_Learning):
     """It learns once in this many updates, since its target takes a plan."""
     habit_precision: float = Field(1.0, gt=0)
     """That habit learns P(a) = softmax(-precision G), with G of one jump and what lies beyond it."""
-    steps: int = Field(320_000, ge=0)
-    """Steps that it plays by itself between updates, and adds to the bank. 0: `accumulate` alone fills it."""
+    steps_per_update: float = Field(200.0, ge=0, le=10**6)
+    """Steps that it plays by itself and adds to the bank, for each update. 0: `accumulate` alone fills it."""
     rounds: int = Field(8, ge=1, le=10_000)
     """Spells among which those steps are shared. Each starts new episodes, so it should outlast one."""
     loops: int = Field(1, ge=1, le=10_000)

@@ -79,11 +79,11 @@ class SubjectiveTraining(ModelLearner):
             self.learn("remainder", self.q_learning.network, settings.remainder.learning_rate)
 
         self.rehearsed = _Rehearsed(model, bank, settings)
-        if settings.steps or settings.priority_exponent:
+        if settings.steps_per_update or settings.priority_exponent:
             self.stateful = {"rehearsed": self.rehearsed}
         # The last updates are spared, so that the last spell is learned from too.
         due = np.linspace(0, settings.updates, settings.rounds + 2)[1:-1].astype(int)
-        self._spells = np.bincount(due, minlength=settings.updates) * bool(settings.steps)
+        self._spells = np.bincount(due, minlength=settings.updates) * bool(settings.steps_per_update)
 
     def loss(self) -> Tensor:
         self.prepare_update()
@@ -95,7 +95,7 @@ class SubjectiveTraining(ModelLearner):
         stretch.body[0, ::UNTOLD_EVERY, model.last_action] = 0
         transition = transition_terms(model, stretch, self.rng)
         self.rehearsed.update("model", index, transition.loss.sum(0) / stretch.real.sum(0))
-        self.note({"free_energy/transition": transition.kl[stretch.real]})
+        self.note({"training_free_energy/transition": transition.kl[stretch.real]})
         loss = transition.loss.sum() / stretch.real.sum()
         if self.done % settings.habit_every == 0:
             loss = loss + self._habit_divergence(stretch)
@@ -119,7 +119,7 @@ class SubjectiveTraining(ModelLearner):
         one_jump = mpc.MPCSettings(horizon=1, precision=self.settings.habit_precision, sample_action=False)
         planned = mpc.search(world, world.latent(belief), one_jump, self.rng).action_probabilities
         divergence = habit_divergence(self.model.habit(belief.state), belief.state.new_tensor(planned))
-        self.note({"free_energy/habit": divergence})
+        self.note({"training_free_energy/habit": divergence})
         return divergence.mean()
 
     def _play(self, seed: int) -> None:
@@ -133,7 +133,7 @@ class SubjectiveTraining(ModelLearner):
                 practised = others * (self.rng.random(len(others)) < settings.remainder.other_preferences)
                 agent.preferences = remainder.policies.cpu().numpy()[practised]
             bank, _, steps, reward = accumulate(
-                agent, experience, math.ceil(settings.steps / settings.rounds)
+                agent, experience, math.ceil(settings.steps_per_update * settings.updates / settings.rounds)
             )
         self.rehearsed.add(bank, steps)
         totals = dict(zip(self.model.task.outcomes, bank.outcomes.sum(0), strict=True))
