@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study study-2020 value-study pretrained navigator tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study tasks goals span value-study pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -39,13 +39,22 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports
 
 # The published figures.
+# Seed 0 of the study's `tem-mcts` ships as `tem`, whatever it scored.
 study: $(READY)
 	cd pipelines/study && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/study results/study
+	cp pipelines/study/outputs/agents/tem-mcts-0/* src/episodic_aif/agents/thesis/pretrained/
+	$(EAIF) watch tem --out docs/images/tem.gif
 
-study-2020: $(READY)
-	cd pipelines/study-2020 && $(EAIF) run --workers 2
-	$(EAIF) publish pipelines/study-2020 results/study-2020
+tasks goals span: $(READY)
+	cd pipelines/$@ && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/$@ results/$@
+
+goals: pipelines/goals/layouts
+
+pipelines/goals/layouts: pipelines/goals/layouts.py $(READY)
+	$(VENV)/bin/python $< $@
+	touch $@
 
 value-study: $(READY)
 	cd pipelines/value && $(EAIF) run --workers 2

@@ -60,8 +60,8 @@ class TuneSettings(Settings):
     """Fresh seeds on which each is trained for that final."""
     budget: dict[str, JsonValue] = Field(
         {
-            "pretrain.updates": 1500,
-            "accumulate.steps": 40_000,
+            "pretrain.updates": 350,
+            "accumulate.steps": 30_000,
             "train_tem.updates": 600,
             "evaluate.steps": 20_000,
         }
