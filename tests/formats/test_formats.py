@@ -42,7 +42,7 @@ G = WITHOUT_AIDS["expected_free_energy"] | {
     "fit": {"interval": 10, "samples": 8, "updates": 2, "final_rounds": 1}
 }
 PRETRAIN = {"updates": 20, "batch_size": 4, "optimiser": "adam"}
-TEM = PRETRAIN | {"sequence_length": 2, "priority_exponent": 0, "habit_every": 1, "steps": 0}
+TEM = PRETRAIN | {"sequence_length": 2, "priority_exponent": 0, "habit_every": 1, "steps_per_update": 0}
 REPLAY = {"capacity": 64}
 VALUE = {
     "steps": 200,

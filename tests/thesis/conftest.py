@@ -24,7 +24,7 @@ TOY = {
     "pretrain": {"updates": 6, "batch_size": 4},
     "replay.capacity": 50,
     "accumulate.steps": 160,
-    "train_tem": {"updates": 4, "batch_size": 4, "steps": 80, "rounds": 2},
+    "train_tem": {"updates": 4, "batch_size": 4, "steps_per_update": 20, "rounds": 2},
     "train_tem.remainder": {"hidden_size": 8, "batch_size": 4},
 }
 

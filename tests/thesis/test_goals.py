@@ -17,8 +17,7 @@ from episodic_aif.stages.plan import plans
 
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
-    for name in [name for name in vars(goal) if name.endswith("_UPDATES")]:
-        monkeypatch.setattr(goal, name, 3)
+    monkeypatch.setattr(goal, "UPDATES", 3)
 
 
 @pytest.fixture
@@ -81,7 +80,7 @@ def test_new_preferences_take_the_place_of_a_goal(saved, frames):
 
 
 def test_a_suite_hands_its_goal_to_the_agent(saved, folder, frames, monkeypatch):
-    monkeypatch.setattr("episodic_aif.agents.thesis.agent.learn_goal", learn := Mock(wraps=goal.learn_goal))
+    monkeypatch.setattr("episodic_aif.agents.thesis.agent.Goal", learn := Mock(wraps=goal.Goal))
     assert evaluate(saved, steps=4, goal=folder).totals()["steps"] == 4
     assert np.array_equal(learn.call_args.args[2], frames[0, :2])
 

@@ -12,7 +12,7 @@ from episodic_aif.agents.thesis.agent import PlanningAgent
 from episodic_aif.agents.thesis.stage_settings import JumpGateSettings, TEMPlannerSettings
 from episodic_aif.agents.thesis.store import behaviour_of
 from episodic_aif.planning import mcts
-from episodic_aif.planning.remainder import ACTION_GAP, choices, targets
+from episodic_aif.planning.remainder import choices, targets
 from episodic_aif.planning.world import Plan
 
 CROWDED = """!ArenaConfig
@@ -27,6 +27,8 @@ arenas:
       sizes: [!Vector3 {x: 1, y: 1, z: 1}]
     - !Item {name: GoodGoal, positions: [!Vector3 {x: 20, y: 0, z: 24}], sizes: [!Vector3 {x: 2, y: 2, z: 2}]}
 """
+
+ACTION_GAP = 0.7
 
 
 def test_the_bank_tells_the_steps_that_were_taken(toy, tmp_path):
@@ -170,7 +172,9 @@ def test_targets_are_the_weighted_sum_of_the_returns_over_each_number_of_jumps()
     )
     evidence, discount = rng.normal(size=(steps, 1, 4)), rng.uniform(0.5, 1, (steps, 1))
     expected = choices(futures, weights, forbidden, action)
-    found = targets(expected, evidence, discount, np.full((steps, 1, 1), trace), np.zeros((steps, 1), bool))
+    found = targets(
+        expected, evidence, discount, np.full((steps, 1, 1), trace), np.zeros((steps, 1), bool), ACTION_GAP
+    )
 
     def value(time, policy):
         allowed = futures[time, 0, policy][~forbidden[time, 0]]

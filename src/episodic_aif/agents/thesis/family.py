@@ -70,10 +70,17 @@ _STUDY = {
         "tem-search": {
             "like": "tem-mcts",
             "suites": _SCORED,
-            # With no remainder, it sees only as far as its jumps reach.
-            "change": {"train_tem.remainder.learned": False, "accumulate.memory.shortest": 4},
+            "change": {
+                "train_tem.remainder.learned": False,
+                # With no remainder it sees only as far as its jumps reach, so they are longer.
+                "accumulate.memory.shortest": 4,
+                "accumulate.memory.decay": 0.7,
+            },
         },
-        "tem-stride": {"like": "tem-search", "change": {"accumulate.memory.longest": 4}},
+        "tem-stride": {
+            "like": "tem-search",
+            "change": {"accumulate.memory.shortest": 6, "accumulate.memory.longest": 6},
+        },
         "step-mcts": {"like": "prb-mcts", "suites": _SCORED, "change": _SINGLE_STEPS},
         "step-mpc": {"like": "prb-mpc", "suites": ["random"], "change": _SINGLE_STEPS},
         "prb-mpc": {"suites": ["random"]},
