@@ -18,7 +18,7 @@ class NetworkSettings(Settings):
 
 
 class ChoiceSettings(Settings):
-    updates: int = Field(480, ge=0)
+    updates: int = Field(1800, ge=0)
     """Rounds of acting and then learning."""
     side_by_side: int = Field(96, ge=3, le=4096)
     """Arenas that gather experience at once."""

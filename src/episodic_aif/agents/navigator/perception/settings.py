@@ -19,7 +19,7 @@ class NetworkSettings(Settings):
 
 
 class LearningSettings(Settings):
-    updates: int = Field(10_240, ge=0)
+    updates: int = Field(16_384, ge=0)
     """Gradient steps. With 0, the weights stay as they start."""
     batch_size: int = Field(32, ge=1, le=1024)
     """Frames in a batch."""
@@ -36,7 +36,7 @@ class PerceptionSettings(LearningSettings):
 
 
 class ReplayPerceptionSettings(LearningSettings):
-    updates: int = Field(4096, ge=0)
+    updates: int = Field(7000, ge=0)
     """Gradient steps. With 0, the weights stay as they start."""
     batch_size: int = Field(48, ge=1, le=1024)
     """Frames in a batch."""
