@@ -23,7 +23,7 @@ from episodic_aif.agents.thesis.stage_settings import (
     ReplaySettings,
     TEMSettings,
 )
-from episodic_aif.agents.thesis.subjective import SubjectiveTraining
+from episodic_aif.agents.thesis.subjective import SubjectiveTraining, subjective_model
 from episodic_aif.agents.value.learner import ValueLearner
 from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.memory.episodic import EpisodicBank
@@ -107,11 +107,10 @@ def learner_of(stage, seed):
         settings = ValueSettings(**VALUE)
         return ValueLearner(settings, open_task(settings.task, 2, seed), seed, None)
     warm_up, experience = Transitions.load(STORED / "recording.npz"), Experience(ArenaSettings(**ARENA), seed)
-    timescale = "subjective" if stage == "train_tem" else "objective"
-    card = ModelCard(task=experience.card, model=MODEL, expected_free_energy=G, timescale=timescale)
+    card = ModelCard(task=experience.card, model=MODEL, expected_free_energy=G)
     model = GenerativeModel(card, seed)
     if stage == "train_tem":
-        model.autoencoder.requires_grad_(False)
+        model = subjective_model(model, TEMSettings(**TEM), seed)
         bank, task = EpisodicBank.load(STORED / "accumulated.npz"), ArenaSettings(**ARENA)
         return SubjectiveTraining(model, TEMSettings(**TEM), bank, task, JumpGateSettings(), warm_up, seed)
     settings = PretrainSettings(**PRETRAIN), MPCSettings(), ReplaySettings(**REPLAY)
@@ -148,7 +147,8 @@ def test_the_tem_checkpoint_of_format_1_gives_each_weight_its_value_and_its_mome
     learner.loss = Mock(side_effect=InterruptedError)
     with pytest.raises(InterruptedError):
         fit(learner, Mock(), checkpoint, 1e9, "cpu", "train_tem")
-    torch.testing.assert_close(learner.state_dict(), stored["state_dict"], rtol=0, atol=0)
+    restored = {key: value for key, value in learner.state_dict().items() if ".one_step." not in key}
+    torch.testing.assert_close(restored, stored["state_dict"], rtol=0, atol=0)
     modules = (learner.fitted, learner.transition, learner.habit)
     for module, saved in zip(modules, stored["optimizer_states"], strict=True):
         moments = [module.optimiser.state[weights] for weights in module.network.parameters()]

@@ -29,7 +29,7 @@ TINY = {
     "replay.capacity": 250,
     "accumulate.steps": 400,
     "accumulate.memory.threshold": 0.0,
-    "train_tem": {"updates": 20, "steps": 200},
+    "train_tem": {"updates": 20, "steps_per_update": 10},
     "train_value": {"steps": 40, "validation_steps": 0},
     "evaluate": {"steps": 40, "map_trials": 0},
     "runtime.checkpoint_seconds": 0,

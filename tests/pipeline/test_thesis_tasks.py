@@ -10,7 +10,7 @@ from episodic_aif.evaluation import evaluate
 from episodic_aif.stages.params import load_params
 
 ARENA = "!ArenaConfig\narenas:\n  0: !Arena\n    timeLimit: 6\n    items:\n    - !Item {name: GoodGoal}\n"
-BRIEFLY = {"pretrain.updates": 4, "train_tem": {"updates": 2, "steps": 40, "rounds": 1}}
+BRIEFLY = {"pretrain.updates": 4, "train_tem": {"updates": 2, "steps_per_update": 20, "rounds": 1}}
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,11 @@ def test_new_preferences_take_the_place_of_a_goal(saved, frames):
     assert g_of(aimed, frames) == g_of(load(saved, prefer={"red": 1}), frames)
 
 
+def test_saving_would_lose_a_goal_and_is_refused(saved, frames, tmp_path):
+    with pytest.raises(UserError, match="a goal is not saved"):
+        load(saved, goal=frames[0]).save(tmp_path)
+
+
 def test_a_suite_hands_its_goal_to_the_agent(saved, folder, frames, monkeypatch):
     monkeypatch.setattr("episodic_aif.agents.thesis.agent.Goal", learn := Mock(wraps=goal.Goal))
     assert evaluate(saved, steps=4, goal=folder).totals()["steps"] == 4

@@ -170,6 +170,8 @@ class PlanningAgent(DecidingAgent):
         return ImaginationPanel(self)
 
     def save(self, folder: Path) -> None:
+        if self.world.goal:
+            raise UserError("a goal is not saved with an agent: keep its pictures, and give them to `load`")
         folder = Path(folder)
         save_model(self.networks, folder)
         if self.experience:

@@ -1,5 +1,6 @@
 """The thesis's agents, as the store and the pipeline see them."""
 
+from pathlib import Path
 from typing import Any
 
 from episodic_aif.agents.family import Family, Recipe, Stage
@@ -166,6 +167,9 @@ FAMILY = Family(
         "prb-mpc": _recipe("pretrain_prb", "mpc"),
         "prb-mcts": _recipe("pretrain_prb", "mcts"),
         "tem-mcts": _recipe("train_tem", "tem_mcts"),
+        "tem": _recipe("train_tem", "tem_mcts")._replace(
+            stage=None, shipped=Path(__file__).parent / "pretrained"
+        ),
     },
     on_gpu=("pretrain_online", "pretrain_prb", "accumulate", "train_tem", "evaluate"),
     marker="model.json",
@@ -182,6 +186,7 @@ FAMILY = Family(
         "(MCTS) as its planner.",
         "tem-mcts": "Tree search over the temporal episodic memory model (TEM), which jumps from one "
         "memory to the next.",
+        "tem": "The tem-mcts that ships: tree search over jumps from one episodic memory to the next.",
         "collect": "Random play, recorded: the first frames to learn from, and a held-out set that nothing "
         "learns from.",
         "pretrain_online": "Trains the one-step model of online-mpc on its latest steps, while it acts.",

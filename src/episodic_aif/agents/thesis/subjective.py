@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import closing
+from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -138,6 +139,12 @@ class SubjectiveTraining(ModelLearner):
         self.rehearsed.add(bank, steps)
         totals = dict(zip(self.model.task.outcomes, bank.outcomes.sum(0), strict=True))
         self.note_rates(totals | {"reward": reward}, steps)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Releases 0.1 and 0.2 kept no one-step model here. It is frozen, so the present one serves."""
+        frozen = {key: value for key, value in self.state_dict().items() if key.startswith("model.one_step.")}
+        checkpoint["state_dict"] = frozen | checkpoint["state_dict"]
+        super().on_load_checkpoint(checkpoint)
 
     def recent_beliefs(self, count: int) -> Belief:
         jumps = self.rehearsed.jumps
