@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study tasks goals span value-study pretrained navigator tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint study tasks minigrid goals span value-study pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -46,7 +46,7 @@ study: $(READY)
 	cp pipelines/study/outputs/agents/tem-mcts-0/* src/episodic_aif/agents/thesis/pretrained/
 	$(EAIF) watch tem --out docs/images/tem.gif
 
-tasks goals span: $(READY)
+tasks minigrid goals span: $(READY)
 	cd pipelines/$@ && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/$@ results/$@
 

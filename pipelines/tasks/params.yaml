@@ -3,9 +3,6 @@ seeds: [0, 1, 2]
 agents:
   walls: {like: tem-mcts, change: {arena.arenas: walls.yaml}}
   cartpole: {like: tem-mcts, change: {arena.gymnasium_id: CartPole-v1}}
-  minigrid:
-    like: tem-mcts
-    change: {arena.gymnasium_id: "minigrid:MiniGrid-Empty-Random-6x6-v0", evaluate.steps: 10000}
   follower:
 suites:
   walls: {arenas: walls.yaml, steps: 100000}

@@ -28,7 +28,16 @@ def test_the_python_examples_run_and_score_a_model_beside_pretrained(tmp_path, m
     assert float(scores["policy.py:Trained"]) < 0.9 < float(scores["pretrained"])
 
 
-@pytest.mark.parametrize("page", ["agents.md", "tem-value.md"])
+def test_the_shipped_tem_runs_the_examples_of_its_page(monkeypatch):
+    monkeypatch.setattr("episodic_aif.agents.thesis.goal.UPDATES", 3)
+    names = {}
+    for block in blocks("tem.md", "python"):
+        exec(block, names)
+    assert names["future"].frames.shape == (1, 3, 32, 32, 3)
+    assert (names["memories"].step[0], names["kept"].tolist()) == (0, [True, False])
+
+
+@pytest.mark.parametrize("page", ["agents.md", "tem.md", "tem-value.md"])
 def test_the_settings_in_the_examples_are_accepted(tmp_path, page):
     (file := tmp_path / "params.yaml").write_text("seeds: [0, 1, 2]")
     defaults, examples = load_params(file), blocks(page, "yaml")
