@@ -79,6 +79,11 @@ def test_new_preferences_take_the_place_of_a_goal(saved, frames):
     assert g_of(aimed, frames) == g_of(load(saved, prefer={"red": 1}), frames)
 
 
+def test_an_agent_is_saved_with_its_new_preferences(saved, frames, tmp_path):
+    (agent := load(saved, prefer={"green": -1, "yellow": -1, "red": 1})).save(tmp_path)
+    assert g_of(load(tmp_path), frames) == g_of(agent, frames)
+
+
 def test_saving_would_lose_a_goal_and_is_refused(saved, frames, tmp_path):
     with pytest.raises(UserError, match="a goal is not saved"):
         load(saved, goal=frames[0]).save(tmp_path)

@@ -52,12 +52,10 @@ class PlanningAgent(DecidingAgent):
         self.knows_arenas, self.learned_rules = task.in_arenas, task.rules
         self.action_repeat, self.train_steps = behaviour.action_repeat, behaviour.train_steps
         self.world = Imagination(networks, rng, behaviour.remainder)
-        self.random_share: float | None = (
-            None  # if set it explores: with these, and else by drawing from P(a)
-        )
-        self._rule = (
-            memory.jump_rule(self.action_repeat, task.in_arenas) if (memory := behaviour.memory) else None
-        )
+        # If this is set, it explores: that share of its actions are random, and the rest drawn from P(a).
+        self.random_share: float | None = None
+        memory = behaviour.memory
+        self._rule = memory.jump_rule(self.action_repeat, task.in_arenas) if memory else None
         self.start(0)
 
     @property

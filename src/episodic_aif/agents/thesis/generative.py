@@ -52,6 +52,8 @@ class ModelCard(Settings):
     network: CodeName = None
     """A user's, in the place of the subjective transition."""
     remainder: RemainderSettings | None = None
+    practised: tuple[float, ...] | None = None
+    """The outcomes' weights that the remainder learned under, if the preferences have changed since."""
     context: ContextSettings | None = None
     surprised_by_steps: bool = False
     """A subjective model also holds the one-step transition, whose surprise says when a jump ends."""
@@ -112,7 +114,7 @@ class GenerativeModel(nn.Module):
                 self.one_step = OneStepTransition(settings, actions, self._told_one_step)
             if card.remainder:
                 alone = len(COLOURS) if card.task.in_arenas and card.remainder.other_preferences else 0
-                policies = policies_for(self.outcome_weights().tolist(), alone)
+                policies = policies_for(card.practised or self.outcome_weights().tolist(), alone)
                 self.remainder = Remainder(card.remainder, percept, actions, policies, card.task.endless)
             self.reader = Reader(settings.state_size) if card.context else None
         self.register_buffer("outcome_scale", torch.tensor(1.0), persistent=settings.consequences)
@@ -138,9 +140,12 @@ class GenerativeModel(nn.Module):
             raise UserError("this agent learned a Gymnasium environment, whose one outcome is its reward")
         if self.g_settings.preference.kind != "colours":
             raise UserError("this agent prefers an image, which has no weights for colours")
+        practised = self.card.practised or tuple(self.outcome_weights().tolist())
         preference = self.g_settings.preference.model_copy(update=weights)
         self.g_settings = self.g_settings.model_copy(update={"preference": preference})
-        self.card = self.card.model_copy(update={"expected_free_energy": self.g_settings})
+        self.card = self.card.model_copy(
+            update={"expected_free_energy": self.g_settings, "practised": practised}
+        )
         self.preference.weights.copy_(make_preference(preference, self.task).weights)
 
     def encode(self, frames: np.ndarray) -> Gaussian:
