@@ -51,7 +51,7 @@ def studied(new_project):
 
 def test_trial_0_has_the_projects_settings_and_without_a_final_they_stand(studied):
     project, result = studied
-    own = {"replay.alpha": 0.6, "accumulate.memory.decay": 0.7}
+    own = {"replay.alpha": 0.6, "accumulate.memory.decay": 0.55}
     assert [{key: float(row[key]) for key in SPACE} == own for row in table(project)] == [True, False, False]
     assert (result["trials"], result["improved"], result["best_params"]) == (3, False, own)
     assert apply_changes(project.folder / "outputs/tune/best.yaml", project.folder / "params.yaml") == {}
@@ -67,7 +67,7 @@ def test_trials_are_runs_inside_the_studys(studied):
         assert run.data.tags["mlflow.parentRunId"] == study.info.run_id
         assert run.data.params == {key: row[key] for key in SPACE}
         assert run.data.metrics["validation_reward"] == pytest.approx(float(row["reward"]), abs=1e-3)
-        assert "pretrain_prb-1000/free_energy/transition" in run.data.metrics
+        assert "pretrain_prb-1000/training_free_energy/transition" in run.data.metrics
 
 
 def test_what_the_space_leaves_alone_is_done_once_and_no_evaluation_seed_is_played(new_project, monkeypatch):

@@ -83,7 +83,9 @@ class Pretraining(ModelLearner):
             lag = self._lag if replay.added >= self.fresh_size + self._lag else 0
             return self._losses((index - lag) % replay.capacity)["loss"].mean()
 
-        self.buffer.add(fresh, self._priority_of(fresh).cpu().numpy())
+        if not (priority := self._priority_of(fresh)).isfinite().all():
+            return priority.sum()  # from which the trainer tells that learning has diverged
+        self.buffer.add(fresh, priority.cpu().numpy())
         beta = self.buffer.settings.beta_at(self.done / self.updates)
         index, weights = replay.sample(self.settings.batch_size, beta, self.rng)
         drawn, whole = replay.priority[index].mean(), replay.priority[: len(replay)].mean()
