@@ -123,7 +123,7 @@ def test_the_bank_holds_the_states_that_the_trace_marks():
 
 
 def test_the_tem_model_learns_what_each_summary_does_and_leaves_the_autoencoder(recording, tmp_path):
-    changes = {"updates": 200, "steps": 0, "remainder": {"learned": False}}
+    changes = {"updates": 200, "steps_per_update": 0, "remainder": {"learned": False}}
     params = PARAMS.changed({"train_tem": changes, "model.state_size": 8, "model.hidden_size": 32})
     rng, size, episodes = np.random.default_rng(0), params.model.state_size, []
     for _ in range(100):  # a memory at every third decision; left adds 1 to the state, right takes 1
@@ -148,7 +148,13 @@ def test_the_tem_model_learns_what_each_summary_does_and_leaves_the_autoencoder(
 
 
 def test_the_fitted_g_follows_the_exact_one(recording, tmp_path):
-    params = PARAMS.changed({"expected_free_energy.fit.final_rounds": 20, "pretrain.updates": 100})
+    params = PARAMS.changed(
+        {
+            "expected_free_energy.fit.final_rounds": 20,
+            "expected_free_energy.fit.samples": 180,
+            "pretrain.updates": 100,
+        }
+    )
     learner = train(pretraining(recording, None, params), tmp_path)
     with torch.no_grad():
         inputs, parts = learner._samples(2)

@@ -88,7 +88,7 @@ def test_returns_mix_what_followed_with_what_should(trace, cut, expected):
     evidence, value = np.array([1.0, 2, 3]).reshape(3, 1, 1), np.array([10.0, 20, 30, 40]).reshape(4, 1, 1, 1)
     half, cuts = np.full((3, 1), 0.5), (np.arange(3) == cut)[:, None]
     as_expected = Choices(None, value, value[:-1])
-    returns = targets(as_expected, evidence, half, np.full((3, 1, 1), trace), cuts)
+    returns = targets(as_expected, evidence, half, np.full((3, 1, 1), trace), cuts, gap=0.7)
     assert returns[0].item() == pytest.approx(expected)
 
 
