@@ -8,6 +8,7 @@ import torch
 from episodic_aif.agents.family import Loading
 from episodic_aif.agents.navigator.choice import network as choosing
 from episodic_aif.agents.navigator.choice.network import SHIPPED
+from episodic_aif.agents.navigator.choice.settings import ChoiceSettings
 from episodic_aif.agents.navigator.perception.encounters import meet
 from episodic_aif.agents.navigator.perception.learner import PerceptionLearner
 from episodic_aif.agents.navigator.perception.lessons import lesson_from
@@ -147,6 +148,7 @@ def test_replay_leaves_a_whole_agent_whose_perception_has_learned(tmp_path):
         tmp_path / "out",
         inputs={"train_navigator": SHIPPED, "train_choice": SHIPPED},
         replay_perception=settings,
+        train_choice=ChoiceSettings(),
     )
     journal = Journal()
     replay_perception(job, journal)
