@@ -38,7 +38,7 @@ OFF_THE_SCREEN = """() => [...document.querySelectorAll('th, td, dt, dd, p, img,
     .filter(each => each.getBoundingClientRect().right > innerWidth
         || each.scrollWidth > each.clientWidth + 1)
     .map(each => each.outerHTML.slice(0, 200))"""
-WIDEST = Path(__file__).parents[2] / "results/value/report.html"  # over twenty agents, with long names
+WIDEST = Path(__file__).parents[2] / "results/study/report.html"  # the most agents and tables
 
 
 @pytest.fixture
