@@ -1,7 +1,13 @@
-# `tem-mcts` on other tasks than the random suite, with the default settings for learning.
+# `tem-mcts` on other tasks than the random suite.
 seeds: [0, 1, 2]
 agents:
   walls: {like: tem-mcts, change: {arena.arenas: walls.yaml}}
+  walls-circling: {like: walls, change: {tem_mcts.repetition_cost: 0}}
+  walls-longer:
+    like: walls
+    change:
+      train_tem: {updates: 4000, rounds: 14, random_share: 0.05}
+      train_tem.remainder: {discount: 0.98, other_preferences: 0}
   cartpole: {like: tem-mcts, change: {arena.gymnasium_id: CartPole-v1, evaluate.steps: 50000}}
   follower:
 suites:

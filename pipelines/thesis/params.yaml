@@ -34,5 +34,6 @@ train_tem:
   steps_per_update: 0.0
   remainder: {learned: false}
 mcts: {loops: 30, depth: 1, horizon: null, whole_levels: false, commit: null}
-tem_mcts: {depth: 3, horizon: null, whole_levels: false, commit: null, jump_decisions: 1}
+tem_mcts: {depth: 3, horizon: null, whole_levels: false, commit: null, jump_decisions: 1,
+  repetition_cost: 0.0}
 runtime: {checkpoint_seconds: 300.0}

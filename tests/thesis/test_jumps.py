@@ -76,7 +76,7 @@ def plans(monkeypatch):
     """Each plan for one arena is the next of the three actions."""
     made = []
 
-    def search(world, root, settings, rng):
+    def search(world, root, settings, rng, log_prior):
         made.append(len(made) % 3)
         return Plan(np.array([made[-1:]]), np.full((1, 3), 1 / 3), np.zeros((1, 3)))
 
@@ -187,3 +187,14 @@ def test_targets_are_the_weighted_sum_of_the_returns_over_each_number_of_jumps()
         shares = [now - later for now, later in pairwise([*trace ** np.arange(len(returns)), 0])]
         gap = value(start, policy) - futures[start, 0, policy, action[start, 0]]
         assert found[start, 0, policy] == pytest.approx(np.dot(shares, returns) - ACTION_GAP * gap)
+
+
+@pytest.mark.parametrize(("cost", "kinds"), [(0, 1), (None, 3)])
+def test_where_nothing_changes_it_goes_on_to_its_other_actions(saved, frames, cost, kinds):
+    agent = with_gate(saved, {"longest": 2}, repetition_cost=cost)
+    agent.networks.g_settings = agent.networks.g_settings.model_copy(update={"forbid_reversal": False})
+    agent.networks.body = lambda velocity, previous, body=agent.networks.body: body(velocity, 0 * previous)
+    seen = played(agent, frames[[0] * 30], restart=20)
+    assert len(set(seen["action"])) == kinds
+    assert seen["action"][20:].tolist() == seen["action"][:10].tolist(), "a new episode forgets the old"
+    assert np.ptp(seen["G/beyond"], axis=0).max() < 0.5, "the prior is no part of G"

@@ -16,6 +16,11 @@ FORWARD, LEFT, RIGHT = range(3)
 BASIC_ACTION_NAMES = ("forward", "left", "right")
 BASIC_ACTIONS = np.array([3, 2, 1])  # each as 3 * move + turn
 ACTION_SETS = {"basic": BASIC_ACTIONS, "full": np.arange(9)}
+FULL_ACTION_NAMES = (
+    *("wait", "right", "left"),
+    *("forward", "forward, right", "forward, left"),
+    *("back", "back, right", "back, left"),
+)
 DEGREES_PER_STEP = 6.0
 UNKNOWN = np.float32(np.nan)
 

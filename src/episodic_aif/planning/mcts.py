@@ -51,7 +51,12 @@ class _Forest:
     """N trees of up to K nodes. Statistics belong to edges, so every array is [N, K, A, ...]."""
 
     def __init__(
-        self, world: HabitualWorld, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator
+        self,
+        world: HabitualWorld,
+        root: np.ndarray,
+        settings: MCTSSettings,
+        rng: np.random.Generator,
+        log_prior: np.ndarray | float = 0,
     ) -> None:
         self.world, self.settings, self.rng = world, settings, rng
         self.horizon = settings.horizon or settings.loops + settings.depth
@@ -68,6 +73,8 @@ class _Forest:
         self.visits = np.ones(edges)  # N(s, a); the expansion is the first
         self.path_g = np.full(edges, np.inf)  # G of the best path known from the edge onwards
         self.path_steps = np.ones(edges)  # and its length
+        self.log_prior = np.zeros(edges)  # of the policies that begin with a root's edge
+        self.log_prior[:, 0] = log_prior
         self.loops = 1
         if settings.whole_levels:
             self.fill_levels(root)
@@ -76,7 +83,8 @@ class _Forest:
 
     def g(self, trees: np.ndarray, node: np.ndarray) -> np.ndarray:
         """What paths are compared by, [B, A]."""
-        return self.path_g[trees, node] / (1 if self.world.has_remainder else self.path_steps[trees, node])
+        steps = 1 if self.world.has_remainder else self.path_steps[trees, node]
+        return self.path_g[trees, node] / steps - self.log_prior[trees, node]
 
     def value(self, trees: np.ndarray, node: np.ndarray) -> np.ndarray:
         """-G scaled to [0, 1] among siblings, [B, A], so that c means the same in every model."""
@@ -184,8 +192,14 @@ class _Forest:
         return visits / visits.sum(-1, keepdims=True)
 
 
-def search(world: HabitualWorld, root: np.ndarray, settings: MCTSSettings, rng: np.random.Generator) -> Plan:
-    """Plan a path from each of the latents [N, L]."""
+def search(
+    world: HabitualWorld,
+    root: np.ndarray,
+    settings: MCTSSettings,
+    rng: np.random.Generator,
+    log_prior: np.ndarray | None = None,
+) -> Plan:
+    """Plan a path from each of the latents [N, L]. A prior over first actions [N, A] is no part of G."""
     probabilities = world.habit(root).astype(float)
     longest = min(filter(None, (settings.loops, settings.horizon, settings.commit)))
     path, g = np.full((len(root), longest), NO_ACTION), np.full(probabilities.shape, np.nan)
@@ -193,7 +207,7 @@ def search(world: HabitualWorld, root: np.ndarray, settings: MCTSSettings, rng: 
 
     unsure = ~(settings.habit_shortcut & (probabilities.max(-1) > settings.decision_threshold))
     if unsure.any():
-        forest = _Forest(world, root[unsure], settings, rng)
+        forest = _Forest(world, root[unsure], settings, rng, 0 if log_prior is None else log_prior[unsure])
         while forest.loops < settings.loops:
             forest.grow()
         path[unsure], g[unsure] = forest.chosen_path(longest), forest.path_g[:, 0]

@@ -19,6 +19,7 @@ from episodic_aif.agents.thesis.stage_settings import JumpGateSettings
 from episodic_aif.agents.thesis.world_model import WorldModel
 from episodic_aif.errors import UserError
 from episodic_aif.memory.episodic import EpisodicBank
+from episodic_aif.memory.repetition import Repetitions
 from episodic_aif.planning import mcts, mpc
 from episodic_aif.planning.world import NO_ACTION, branch, sample
 from episodic_aif.settings import Settings
@@ -33,6 +34,7 @@ class Behaviour(Settings):
     memory: JumpGateSettings | None = None
     """Without it, no memories form."""
     remainder: bool = True
+    repetition_cost: float = Field(0, ge=0)
     train_steps: int = 0
 
 
@@ -66,6 +68,7 @@ class PlanningAgent(DecidingAgent):
     def start(self, arenas: int) -> None:
         actions = self.networks.task.num_actions
         self.awareness = Awareness(self.networks, self._rule, arenas)
+        self._repetitions = Repetitions(arenas, self.networks.settings.state_size + 3, actions)
         self.preferences: np.ndarray | None = None  # [N, E], if each arena has its own
         self.action = np.zeros(arenas, int)
         self.precision = np.full(arenas, self.networks.settings.top_down_precision.d, np.float32)
@@ -87,6 +90,7 @@ class PlanningAgent(DecidingAgent):
             self.start(len(frames))
         self.awareness.perceive(frames, velocity, first, self.action)
         self.precision[first] = self.networks.settings.top_down_precision.d
+        self._repetitions.forget(first)
 
         length, self._held_for = self.behaviour.jump_decisions, self._held_for + 1
         self._chose = first | (self.awareness.remembered if length is None else self._held_for >= length)
@@ -95,6 +99,7 @@ class PlanningAgent(DecidingAgent):
             for arena, path in zip(idle, self._plan(np.array(idle)).tolist(), strict=True):
                 self._paths[arena] = [action for action in reversed(path) if action != NO_ACTION]
         self.action[due], self._held_for[due] = [self._paths[arena].pop() for arena in due], 0
+        self._repetitions.note(due, self.awareness.place(due), self.action[due])
         return self.action.copy()
 
     def _plan(self, arenas: np.ndarray) -> np.ndarray:
@@ -107,7 +112,7 @@ class PlanningAgent(DecidingAgent):
             plan = mpc.search(self.world, root, planner, self.rng)
         else:
             trusting = planner if self.world.learned else planner.model_copy(update={"trust": 1.0})
-            plan = mcts.search(self.world, root, trusting, self.rng)
+            plan = mcts.search(self.world, root, trusting, self.rng, self._log_prior(arenas))
         self.imagined_steps = self.world.steps
         self.roots[arenas], self.action_probabilities[arenas], self.g[arenas] = root, *plan[1:]
         divergence = habit_divergence(model.habit(state), state.new_tensor(plan.action_probabilities))
@@ -118,6 +123,14 @@ class PlanningAgent(DecidingAgent):
             return plan.path
         share, actions = self.random_share, model.task.num_actions
         return sample((1 - share) * plan.action_probabilities + share / actions, self.rng)[:, None]
+
+    def _log_prior(self, arenas: np.ndarray) -> np.ndarray | None:
+        """Of each action, [B, A]. At a goal it should stay, and so may repeat itself."""
+        if not self.behaviour.repetition_cost or self.world.goal:
+            return None
+        return -self.behaviour.repetition_cost * self._repetitions.counts(
+            arenas, self.awareness.place(arenas)
+        )
 
     @torch.inference_mode()
     def beliefs(self) -> Beliefs:

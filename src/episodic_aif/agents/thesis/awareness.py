@@ -13,6 +13,7 @@ from episodic_aif.memory.store import EpisodicStore, Memory
 from episodic_aif.networks.gaussian import Gaussian
 
 MOST_MEMORIES = 500  # of one episode. Past this the oldest go, so that an endless episode has a bounded cost
+SAME_STATE, SAME_VELOCITY = 0.5, 1.25  # about the spread of Q(s); and in units a second
 
 
 class _Moment(NamedTuple):
@@ -61,6 +62,11 @@ class Awareness:
                 store.memories.clear()
             moment = _Moment(self.surprise[arena], frames[arena].copy(), state[arena].copy())
             store.add(Memory(0, int(self._age[arena]), float(rank[arena]), moment))
+
+    def place(self, arenas: np.ndarray) -> np.ndarray:
+        """The state and the velocity, each in the least change that makes it another, [B, S + 3]."""
+        state = self.posterior.mean[arenas].cpu().numpy()
+        return np.hstack([state / SAME_STATE, self.velocity[arenas] / SAME_VELOCITY])
 
     def recall(self, arenas: np.ndarray) -> tuple[Tensor, Tensor]:
         """What the context adds to these arenas' bodies [B, R], and its attention to each memory [B, K]."""

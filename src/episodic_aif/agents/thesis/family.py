@@ -58,7 +58,7 @@ _AS_IN_THE_THESIS = {
         "remainder": {"learned": False},
     },
     "mcts": {**_PLAIN_SEARCH, "loops": 30, "depth": 1},
-    "tem_mcts": {**_PLAIN_SEARCH, "loops": 15, "depth": 3, "jump_decisions": 1},
+    "tem_mcts": {**_PLAIN_SEARCH, "loops": 15, "depth": 3, "jump_decisions": 1, "repetition_cost": 0.0},
     "runtime.checkpoint_seconds": 300.0,
 }
 
@@ -88,6 +88,7 @@ _STUDY = {
         "online-mpc": {"suites": ["random"]},
         "follower": {"suites": _SCORED},
     },
+    "tem_mcts.repetition_cost": 0.0,  # the agents over single steps have no such aid
     "suites.red": {"arenas": "random", "steps": 10_000, "prefer": {"green": -1, "yellow": -1, "red": 1}},
 }
 

@@ -92,7 +92,8 @@ class GenerativeModel(nn.Module):
         self.body_size = 3 + actions + RECALL_SIZE * bool(card.context)
         self._told_body, self._told_one_step = self.body_size * settings.body, (3 + actions) * settings.body
         self._timed = card.timescale == "subjective" and settings.consequences
-        cues, percept = self._told_body + LENGTHS * self._timed, settings.state_size + self._told_body
+        cues = self._told_body + LENGTHS * self._timed
+        self.percept_size = percept = settings.state_size + self._told_body
         with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
             torch.default_generator.manual_seed(seed)
             self.autoencoder = autoencoder_for(settings, card.task)

@@ -28,12 +28,10 @@ class Goal:
         self._edge, beyond = distances.quantile(distances.new_tensor([NEAREST_SHARE, 2 * NEAREST_SHARE]))
         self._softness = ((beyond - self._edge) / 2).clamp(min=1e-9)
 
-        inputs = model.settings.state_size + model.body_size * model.settings.body
+        one_policy = np.ones((1, 1), np.float32)
         with torch.random.fork_rng(devices=[]):  # the caller's own random state is left alone
             torch.default_generator.manual_seed(seed)
-            remainder = Remainder(
-                SETTINGS, inputs, model.task.num_actions, np.ones((1, 1), np.float32), False
-            )
+            remainder = Remainder(SETTINGS, model.percept_size, model.task.num_actions, one_policy, False)
         self.remainder = remainder.to(model.device)
         outcomes = self._outcome(distances.roll(-1), model.tensor(bank.gap * model.task.action_repeat))
         relabelled = bank._replace(outcomes=(outcomes * model.outcome_scale).cpu().numpy())

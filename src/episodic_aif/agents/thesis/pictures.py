@@ -8,13 +8,12 @@ from PIL import Image, ImageDraw
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.imagination import Imagination
 from episodic_aif.agents.thesis.world_model import WorldModel
-from episodic_aif.arena.interface import BASIC_ACTION_NAMES
+from episodic_aif.arena.interface import BASIC_ACTION_NAMES, FULL_ACTION_NAMES
 from episodic_aif.arena.plan import INK
 from episodic_aif.arena.plan_sheet import lettering
 from episodic_aif.training.task_settings import TaskCard
 
 SIDE, GAP, LEFT_MARGIN, TOP_MARGIN = 96, 2, 112, 24  # pixels
-MOVES, TURNS = ("", "forward", "back"), ("", "right", "left")
 
 
 def world_model(model: GenerativeModel) -> WorldModel:
@@ -24,9 +23,7 @@ def world_model(model: GenerativeModel) -> WorldModel:
 def action_names(task: TaskCard) -> list[str]:
     if not task.in_arenas:
         return [f"action {number}" for number in range(task.num_actions)]
-    if task.actions == "basic":
-        return list(BASIC_ACTION_NAMES)
-    return [" ".join(filter(None, (move, turn))) or "wait" for move in MOVES for turn in TURNS]
+    return list(BASIC_ACTION_NAMES if task.actions == "basic" else FULL_ACTION_NAMES)
 
 
 def most_unusual(frames: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from episodic_aif.user_code import CodeName
 FreeEnergyName = Literal["autoencoder", "transition", "habit"]
 FREE_ENERGIES: tuple[FreeEnergyName, ...] = ("autoencoder", "transition", "habit")
 ARENA_JUMP_STEPS = (2, 8)
+ARENA_REPETITION_COST = 20.0
 
 
 def _like(settings: type[Settings], name: str, default: object, **limits: Any) -> Any:
@@ -157,3 +158,6 @@ class TEMPlannerSettings(PRBPlannerSettings):
     """Decisions for which a planned jump's action is held. Null: until the next memory."""
     remainder: bool = True
     """Add the learned remainder, if there is one. Off, it acts by search alone."""
+    repetition_cost: float | None = Field(None, ge=0)
+    """A prior against going in circles: nats for each time that it has lately taken an action in the same
+    state. Null: 20 in arenas, and 0 in a Gymnasium environment, where a circle may pay."""

@@ -11,7 +11,11 @@ from episodic_aif.agents.family import Loading
 from episodic_aif.agents.thesis.agent import Behaviour, PlanningAgent
 from episodic_aif.agents.thesis.files import load_experience, load_model
 from episodic_aif.agents.thesis.generative import GenerativeModel
-from episodic_aif.agents.thesis.stage_settings import JumpGateSettings, TEMPlannerSettings
+from episodic_aif.agents.thesis.stage_settings import (
+    ARENA_REPETITION_COST,
+    JumpGateSettings,
+    TEMPlannerSettings,
+)
 from episodic_aif.planning.mpc import MPCSettings
 from episodic_aif.settings import Settings
 from episodic_aif.user_code import code_in
@@ -48,10 +52,11 @@ def behaviour_of(
     planner: Settings, model: GenerativeModel, memory: JumpGateSettings | None, train_steps: int = 0
 ) -> Behaviour:
     search = planner.model_dump()
-    length = search.pop("jump_decisions", 1)
+    length, cost = search.pop("jump_decisions", 1), search.pop("repetition_cost", 0)
     return Behaviour(
         jump_decisions=length if memory else length or 1,
         remainder=search.pop("remainder", True),
+        repetition_cost=ARENA_REPETITION_COST * model.task.in_arenas if cost is None else cost,
         planner=search,
         memory=memory,
         action_repeat=model.task.action_repeat,

@@ -70,7 +70,10 @@ class SubjectiveTraining(ModelLearner):
             raise UserError("no episode has two memories to learn from: lower accumulate.memory.threshold")
         super().__init__(model, held_out.flat(), settings.updates, settings.optimiser, seed)
         self.settings, self.task, self.seed = settings, task, seed
-        self.behaviour = behaviour_of(TEMPlannerSettings(loops=settings.loops), model, memory)
+        planner = TEMPlannerSettings(
+            loops=settings.loops, repetition_cost=0
+        )  # random jumps break its circles
+        self.behaviour = behaviour_of(planner, model, memory)
         self.learn("transition", model.transition, settings.learning_rate)
         self.learn("habit", model.habit, settings.habit_learning_rate)
         self.learn("consequences", model.consequences, settings.learning_rate)

@@ -9,23 +9,18 @@ from PIL import Image, ImageDraw
 from episodic_aif.agents.base import Pose
 from episodic_aif.agents.surprise_chart import FAINT, MARGIN, draw_surprise
 from episodic_aif.agents.value.model import ValueModel
-from episodic_aif.arena.interface import FORWARD, LEFT, RIGHT, SPHERE_RGB
+from episodic_aif.arena.interface import FORWARD, FULL_ACTION_NAMES, LEFT, RIGHT, SPHERE_RGB
 from episodic_aif.arena.plan import INK
 from episodic_aif.arena.plan_sheet import lettering
 
 TERM_NAMES = ("green", "yellow", "red", "information")
 TERM_COLOURS = [tuple(int(0.85 * channel) for channel in colour) for colour in SPHERE_RGB] + [(0, 114, 178)]
-FULL_NAMES = (
-    ("left", "wait", "right"),
-    ("forward, left", "forward", "forward, right"),
-    ("back, left", "back", "back, right"),
-)
 
 
 class Thought(NamedTuple):
     """Of the three actions that are shown, from left to right."""
 
-    names: tuple[str, ...]
+    names: list[str]
     taken: int
     imagined: np.ndarray  # after a jump of each, uint8 [3, H, W, 3]
     terms: np.ndarray  # of G, [3, 4]
@@ -57,10 +52,10 @@ class MindPanel:
         agent, model = self.agent, self.agent.model
         if not agent.decided:
             return
-        action, shown, names = int(agent.action[0]), [LEFT, FORWARD, RIGHT], ("left", "forward", "right")
+        action, shown, names = int(agent.action[0]), [LEFT, FORWARD, RIGHT], ["left", "forward", "right"]
         if model.task.actions == "full":  # the three that share the move that it chose
             shown = [action // 3 * 3 + turn for turn in (2, 0, 1)]
-            names = FULL_NAMES[action // 3]
+            names = [FULL_ACTION_NAMES[each] for each in shown]
         belief = torch.tensor(agent.belief[:1]).expand(3, -1)
         imagined = model.picture(model.predict(belief, torch.tensor(shown), torch.ones(3)).state.mean, 32)
         terms = np.column_stack([agent.terms[0, shown, :-2], agent.terms[0, shown, -2:].sum(1)])
