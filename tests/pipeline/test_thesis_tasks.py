@@ -46,6 +46,26 @@ def test_an_agent_that_learns_an_environment_is_scored_on_it_and_reported(new_pr
     assert "CartPole-v1" in (project.folder / "outputs/report/summary.md").read_text(encoding="utf-8")
 
 
+def test_a_users_agent_is_scored_on_the_environment_that_its_entry_names(new_project):
+    balancer = """
+class Balancer:
+    def __init__(self, seed, offset=0):
+        self.offset = offset
+
+    def act(self, vectors, velocity, first):
+        return (vectors[:, 2] + vectors[:, 3] > 0) + self.offset
+"""
+    entry = {
+        "like": "mine.py:Balancer",
+        "change": {"arena.gymnasium_id": "CartPole-v1", "evaluate.steps": 150},
+    }
+    project = new_project({"agents": {"mine": entry}}).write({"mine.py": balancer}).score()
+    assert project.read("evaluate/mine-0/CartPole-v1/result.json")["episodes"] == 1
+    assert project.read("evaluate/mine-0/CartPole-v1%20at%20random/result.json")["episodes"] > 3
+    with pytest.raises(UserError, match=r"from 0 to 1, not 2$"):
+        project.change({"agents": {"mine": entry | {"settings": {"offset": 1}}}}).score()
+
+
 def test_tem_mcts_plays_by_a_users_rule_and_carries_on_from_a_saved_one(new_project):
     rule = "mine.py:every_third"
     project = new_project(BRIEFLY | {"agents": ["tem-mcts"], "accumulate.memory.rule": rule})

@@ -6,24 +6,26 @@ import torch
 
 from episodic_aif import load
 from episodic_aif.agents.thesis.accumulation import accumulate
-from episodic_aif.agents.thesis.context import EMPTY, Reader, kept_rows
+from episodic_aif.agents.thesis.context import EMPTY, AttentionReader, kept_rows
+from episodic_aif.agents.thesis.rehearsal import Jumps
 from episodic_aif.agents.thesis.settings import ContextSettings
 from episodic_aif.memory.episodic import NO_PARENT, EpisodicBank
 
 MOMENTS = 3
 
 
-def with_context(toy, folder, keeps="surprise"):
+def with_context(toy, folder, keeps="surprise", reader="attention"):
     (pillars := folder / "pillars.yaml").write_text(
         "arenas: {0: {items: [{name: Wall, sizes: [{x: 3, y: 6, z: 3}]}]}}"
     )
-    small = toy({"arena.arenas": str(pillars), "train_tem.context": {"moments": MOMENTS, "keeps": keeps}})
+    context = {"moments": MOMENTS, "keeps": keeps, "reader": reader}
+    small = toy({"arena.arenas": str(pillars), "train_tem.context": context})
     return small, small.agent(folder)
 
 
 @pytest.mark.parametrize(
     ("keeps", "last"),
-    [("surprise", [1, 3, 4]), ("change", [2, 3, 5]), ("latest", [3, 4, 5]), ("evenly", [0, 3, 5])],
+    [("surprise", [0, 1, 3]), ("change", [0, 2, 3]), ("latest", [3, 4, 5]), ("evenly", [0, 3, 5])],
 )
 def test_each_way_of_keeping_holds_its_own_moments_and_none_of_an_earlier_episode(keeps, last):
     states = np.float32([0, 1, 9, 2, 3, 8, 0])[:, None]
@@ -34,9 +36,9 @@ def test_each_way_of_keeping_holds_its_own_moments_and_none_of_an_earlier_episod
     assert rows[[1, 5, 6]].tolist() == [[0, 1, EMPTY], last, [6, EMPTY, EMPTY]]
 
 
-@pytest.mark.parametrize("keeps", ["surprise", "change", "evenly", "latest"])
-def test_training_reads_the_very_moments_that_the_agent_kept_as_it_played(toy, tmp_path, keeps):
-    small, agent = with_context(toy, tmp_path, keeps)
+@pytest.mark.parametrize("kind", ["surprise", "change", "evenly", "latest", "latest lstm"])
+def test_training_recalls_just_what_the_agent_did_as_it_played(toy, tmp_path, kind):
+    small, agent = with_context(toy, tmp_path, *kind.split())
     with small.experience() as experience:
         bank = accumulate(agent, experience, 400).bank
     ends = np.flatnonzero(np.roll(bank.parent == NO_PARENT, -1))
@@ -44,10 +46,16 @@ def test_training_reads_the_very_moments_that_the_agent_kept_as_it_played(toy, t
     rows = kept_rows(bank, small.params.train_tem.context)[ends]
     assert [each.surprise.tolist() for each in agent.memories()] == bank.surprise[rows].tolist()
 
+    with torch.inference_mode():
+        agent.awareness.posterior.mean[:] = torch.tensor(bank.mean[ends])  # as it was at its last memory
+        recalled, _ = agent.awareness.recall(np.arange(len(ends)))
+        in_training = Jumps(agent.networks, bank, "first_action").body(ends)[:, -recalled.shape[1] :]
+    torch.testing.assert_close(in_training, recalled)
+
 
 def test_the_reader_ignores_empty_places():
     torch.manual_seed(0)
-    reader, state, moments = Reader(4), torch.randn(1, 4), torch.randn(1, 5, 4)
+    reader, state, moments = AttentionReader(4), torch.randn(1, 4), torch.randn(1, 5, 4)
     recalled, attention = reader(state, moments, torch.arange(5)[None] < 2)
     torch.testing.assert_close(recalled, reader(state, moments[:, :2], torch.ones(1, 2, dtype=bool))[0])
     assert (attention[0, :2].sum().item(), attention[0, 2:].tolist()) == (pytest.approx(1), [0, 0, 0])

@@ -11,6 +11,7 @@ import numpy as np
 
 from episodic_aif.arena.interface import ACTION_SETS, BASIC_ACTIONS
 from episodic_aif.errors import UserError
+from episodic_aif.training.task_settings import Policy, TaskCard
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -119,6 +120,10 @@ class Agent(ABC):
         """
         return {}
 
+    def policy_in(self, task: TaskCard) -> Policy:
+        """For a Gymnasium environment, where it is asked once in each decision."""
+        raise UserError("this agent plays only arenas")
+
     def prefer(self, weights: Mapping[str, float]) -> None:
         """Give new log preferences to the named outcomes."""
         raise UserError("this agent has no preferences to change")
@@ -157,6 +162,9 @@ class DecidingAgent(Agent):
     @abstractmethod
     def decide(self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray) -> np.ndarray:
         """One decision in each arena. `first` marks the episodes that began since the last."""
+
+    def policy_in(self, task: TaskCard) -> Policy:
+        return self.decide
 
     @property
     def decided(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from episodic_aif.agents.base import Agent, DecidingAgent
+from episodic_aif.agents.base import Agent
 from episodic_aif.arena.backend import open_arenas
 from episodic_aif.arena.interface import ACTION_SETS, COLOURS, Arenas, Observation, Rays, Step
 from episodic_aif.arena.spec import ArenaConfig
@@ -160,12 +160,16 @@ class Game:
         return episodes
 
 
-def play_gymnasium(agent: DecidingAgent | None, settings: TaskSettings, steps: int, seed: int) -> Episodes:
+def play_gymnasium(agent: Agent | None, settings: TaskSettings, steps: int, seed: int) -> Episodes:
     """At least `steps` steps of the environment that the agent learned. With no agent, actions are random."""
     copies = copies_for(steps)
     tally, rng = Tally(copies), np.random.default_rng(derive(seed, "random actions"))
     with closing(open_task(settings, copies, seed)) as task:
-        policy = agent.decide if agent else lambda *_: rng.integers(task.card.num_actions, size=copies)
+        policy = (
+            agent.policy_in(task.card)
+            if agent
+            else lambda *_: rng.integers(task.card.num_actions, size=copies)
+        )
         for first, result in decisions(policy, task, steps):
             tally.begin(first)
             tally.add_reward(np.ones(copies, bool), result.reward, task.card.action_repeat)

@@ -7,11 +7,11 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from episodic_aif.agents.base import Agent, DecidingAgent
+from episodic_aif.agents.base import Agent
 from episodic_aif.agents.store import check_knows_arenas
 from episodic_aif.arena.competition import rules_for
 from episodic_aif.arena.embedded import EmbeddedArenas
@@ -64,9 +64,7 @@ def play_suite(
     agent = setup.agent() if load else None
     started = time.perf_counter()
     if task and task.gymnasium_id:
-        played = play_gymnasium(
-            cast(DecidingAgent | None, agent), task, suite.steps or STEPS, setup.seed_of("arenas")
-        )
+        played = play_gymnasium(agent, task, suite.steps or STEPS, setup.seed_of("arenas"))
         episodes = _named(played, [task.gymnasium_id], [""])
     else:
         assert agent

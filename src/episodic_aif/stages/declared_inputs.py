@@ -37,6 +37,7 @@ def named_code(stage: str, agent: Entrant) -> dict[str, str]:
         named |= {f"code.{index}": name for index, name in enumerate(agent.code)}
     if stage == "evaluate" and agent.own:
         named["like"] = agent.like
+        named |= {"arena.gymnasium_id": agent.task.gymnasium_id} if agent.task else {}
     if stage == TRAIN_OWN and agent.train:
         named["train"] = agent.train
     return named
@@ -64,7 +65,8 @@ def suite(agent: Entrant, name: str, project: Path) -> dict[str, Any]:
             raise UserError(f"suites.{name}.goal: {played.goal} does not exist")
         settings["goal"] = digest_of(None, [goal])
     if agent.task:
-        return settings | {"name": name, "task": training(agent.stages[-1], agent, project)}
+        task = None if agent.own else training(agent.stages[-1], agent, project)  # theirs is in `playing`
+        return settings | {"name": name, "task": task}
     arenas = _arenas(f"suites.{name}", str(played.arenas), project, played.recursive, named=True)
     return settings | {"arenas": arenas}
 

@@ -66,6 +66,8 @@ class Entrant:
     @property
     def task(self) -> Any:
         """The settings of the Gymnasium task that it learns in place of arenas, if it does."""
+        if self.own and "arena.gymnasium_id" in self.change and self.params.arena.gymnasium_id:
+            return self.params.arena
         for key in (key for stage in self.stages for key in TRAINING[stage].environments):
             *section, name = key.split(".")
             if getattr(task := reduce(getattr, section, self.params), name):
@@ -93,7 +95,12 @@ class Entrant:
         """The parts of params.yaml that one of its jobs reads."""
         own = {f"{OWN}.{name}" for name in (self.takes or {}).get(stage, ())}
         if stage == "evaluate":
-            return {"arena.player", "evaluate", *self.recipe.sections, *own}
+            return {
+                "arena" if self.own and self.task else "arena.player",
+                "evaluate",
+                *self.recipe.sections,
+                *own,
+            }
         return {*TRAINING[stage].sections, *own}
 
     def stages_touched(self, keys: Collection[str]) -> set[str]:

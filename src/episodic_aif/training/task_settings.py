@@ -1,5 +1,6 @@
 """What an agent that learns by acting is trained on. Checking these settings needs no torch and no arena."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -9,6 +10,9 @@ from episodic_aif.settings import RulesName, Settings
 
 if TYPE_CHECKING:
     import numpy as np
+
+# From frames, the velocity and `first` to actions.
+Policy = Callable[["np.ndarray", "np.ndarray", "np.ndarray"], "np.ndarray"]
 
 
 class TaskSettings(Settings):

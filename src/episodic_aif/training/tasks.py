@@ -19,7 +19,7 @@ from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.errors import UserError
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
-from episodic_aif.training.task_settings import TaskCard, TaskSettings, TaskTraining
+from episodic_aif.training.task_settings import Policy, TaskCard, TaskSettings, TaskTraining
 
 VALIDATION_STEPS_PER_COPY = 500
 MOST_COPIES = 50
@@ -28,7 +28,6 @@ LONGEST_VECTOR = 1024
 OTHER_REWARD = "reward"
 PAYING_OBJECTS = {"DeathZone", "HotZone", "DataZone", "SpawnerButton"}  # which pay or cost without a meal
 
-Policy = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]  # frames, velocity, first -> actions
 Validate = Callable[
     [Policy, int], dict[str, float]
 ]  # a policy and its training steps -> a point of its curve

@@ -16,6 +16,7 @@ from episodic_aif.agents.own import is_own
 from episodic_aif.agents.own.keywords import MAKE, keywords_for
 from episodic_aif.arena.interface import ACTION_SETS
 from episodic_aif.errors import UserError
+from episodic_aif.training.task_settings import Policy, TaskCard
 from episodic_aif.user_code import check_call, named_again, resolve
 
 CARD, _KIND = "own_agent.json", "agent of the user's own"
@@ -69,6 +70,7 @@ class OwnAgent(Agent):
         self.learned_rules = self._declared("learned_rules", "the name of a rule set", _are_rules)
         senses = self._declared("senses", f"a list of any of {', '.join(SENSES)}", _are_senses)
         self.senses = (senses,) if isinstance(senses, str) else tuple(sorted(set(senses)))
+        self._count = len(ACTION_SETS[self.actions])
         call = ", ".join(["frames, velocity, first", *(f"{sense}=..." for sense in self.senses)])
         check_call(theirs.act, f"{name} needs act({call})", *[None] * 3, **dict.fromkeys(self.senses))
 
@@ -78,13 +80,17 @@ class OwnAgent(Agent):
             raise UserError(f"{self.name}: {attribute} must be {wanted}, not {value!r}")
         return value
 
+    def policy_in(self, task: TaskCard) -> Policy:
+        self.vector_size, self._count, self.knows_arenas = task.vector_size, task.num_actions, False
+        return self.act
+
     def _act(
         self, frames: np.ndarray, velocity: np.ndarray, first: np.ndarray, **senses: np.ndarray
     ) -> np.ndarray:
         # Copies, so that nothing they do to the arrays can reach the scores.
         copies = {name: sense.copy() for name, sense in senses.items()}
         returned = self.theirs.act(frames.copy(), velocity.copy(), first.copy(), **copies)
-        wanted, count = f"{self.name}: act must return whole numbers", len(ACTION_SETS[self.actions])
+        wanted, count = f"{self.name}: act must return whole numbers", self._count
         try:
             chosen = np.array(returned)
         except (ValueError, TypeError, RuntimeError) as error:  # ragged, or a tensor that needs detaching
@@ -93,7 +99,11 @@ class OwnAgent(Agent):
             got = "None" if returned is None else f"{chosen.dtype} {list(chosen.shape)}"
             raise UserError(f"{wanted} [{len(frames)}], one for each arena, not {got}")
         if len(wrong := chosen[(chosen < 0) | (chosen >= count)]):
-            hint = '. For all nine, set actions = "full"' if self.actions == "basic" else ""
+            hint = (
+                '. For all nine, set actions = "full"'
+                if self.actions == "basic" and self.knows_arenas
+                else ""
+            )
             raise UserError(f"{wanted} from 0 to {count - 1}, not {wrong[0]}{hint}")
         return chosen.astype(int)
 

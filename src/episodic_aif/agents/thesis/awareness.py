@@ -31,6 +31,9 @@ class Awareness:
         self.surprise, self.remembered = np.zeros(arenas, np.float32), np.zeros(arenas, bool)
         self._age = np.zeros(arenas, int)  # steps since each episode's first decision
         self._last_kept = np.zeros((arenas, model.settings.state_size), np.float32)
+        # The states of what each store holds, in its order, [N, moments, S].
+        moments = self._context.moments if self._context else 0
+        self._states = np.zeros((arenas, moments, model.settings.state_size), np.float32)
         self._stores: list[EpisodicStore[_Moment]] = [
             new_store(self._context) if self._context else EpisodicStore(MOST_MEMORIES, "oldest")
             for _ in range(arenas)
@@ -54,14 +57,18 @@ class Awareness:
     def _keep(self, frames: np.ndarray, first: np.ndarray) -> None:
         state, rank = self.posterior.mean.cpu().numpy(), self.surprise
         if self._context:
-            rank = importance(self._context, self.surprise, state - self._last_kept) * ~first
+            rank = importance(self._context, self.surprise, state - self._last_kept, first)
             self._last_kept[self.remembered] = state[self.remembered]
         for arena in np.flatnonzero(self.remembered):
             store = self._stores[arena]
             if first[arena]:
                 store.memories.clear()
             moment = _Moment(self.surprise[arena], frames[arena].copy(), state[arena].copy())
-            store.add(Memory(0, int(self._age[arena]), float(rank[arena]), moment))
+            dropped = store.add(Memory(0, int(self._age[arena]), float(rank[arena]), moment))
+            if self._context and not dropped:
+                self._states[arena, len(store.memories) - 1] = moment.state
+            elif self._context and dropped and dropped.content is not moment:
+                self._states[arena] = [memory.content.state for memory in store.memories]
 
     def place(self, arenas: np.ndarray) -> np.ndarray:
         """The state and the velocity, each in the least change that makes it another, [B, S + 3]."""
@@ -75,10 +82,7 @@ class Awareness:
             return state[:, :0], state[:, :0]
         counts = np.array([len(self._stores[arena].memories) for arena in arenas])
         present = np.arange(counts.max()) < counts[:, None]
-        moments = np.zeros((*present.shape, state.shape[1]), np.float32)
-        moments[present] = [
-            memory.content.state for arena in arenas for memory in self._stores[arena].memories
-        ]
+        moments = self._states[arenas, : counts.max()]
         return self.model.reader(state, self.model.tensor(moments), self.model.tensor(present))
 
     def memories(self) -> list[np.recarray]:

@@ -1,6 +1,7 @@
-"""Episodic context: a few of an episode's moments are kept, and attention reads them into a few numbers."""
+"""Episodic context: a few of an episode's moments are kept, and a reader turns them into a few numbers."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -15,32 +16,43 @@ RECALL_SIZE = HEADS * VALUE_SIZE
 EMPTY = -1
 _FORGETTING: dict[str, Forgetting] = {"evenly": "evenly", "latest": "oldest"}
 
+Recall = Callable[[np.ndarray], Tensor]  # rows of a bank, int [B] -> what the agent recalled there, [B, R]
+
 
 def new_store(settings: ContextSettings) -> EpisodicStore:
     return EpisodicStore(settings.moments, _FORGETTING.get(settings.keeps, "least-surprising"))
 
 
-def importance(settings: ContextSettings, surprise: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """What the store ranks moments by, [B]. `change` [B, S] is that of the state since the memory before."""
-    return np.linalg.norm(change, axis=1) if settings.keeps == "change" else surprise
+def importance(
+    settings: ContextSettings, surprise: np.ndarray, change: np.ndarray, first: np.ndarray
+) -> np.ndarray:
+    """What the store ranks moments by, [B]. `change` [B, S] is that of the state since the memory before.
+
+    Nothing foretold an episode's first moment, so none outranks it.
+    """
+    return np.where(first, np.inf, np.linalg.norm(change, axis=1) if settings.keeps == "change" else surprise)
 
 
 def kept_rows(bank: EpisodicBank, settings: ContextSettings) -> np.ndarray:
-    """For each memory, the rows of those that the agent's store then held, oldest first: int [K, moments]."""
+    """For each memory, the rows of those that the agent's store then held, oldest first: int [K, most]."""
     first, store = bank.parent == NO_PARENT, new_store(settings)
-    ranks = importance(settings, bank.surprise, bank.mean - np.roll(bank.mean, 1, axis=0)) * ~first
-    decisions, rows = bank.gap.cumsum() - bank.gap, np.full((bank.size, settings.moments), EMPTY, np.int32)
+    ranks = importance(settings, bank.surprise, bank.mean - np.roll(bank.mean, 1, axis=0), first)
+    decisions, longest = bank.gap.cumsum() - bank.gap, np.bincount(first.cumsum()).max()
+    rows = np.full((bank.size, min(settings.moments, longest)), EMPTY, np.int32)
+    held: list[int] = []
     for row, (starts, decision, rank) in enumerate(
         zip(first, decisions.tolist(), ranks.tolist(), strict=True)
     ):
         if starts:
-            store.memories.clear()
-        store.add(Memory(0, decision, rank, row))
-        rows[row, : len(store.memories)] = [memory.content for memory in store.memories]
+            store.memories, held = [], []
+        held.append(row)
+        if dropped := store.add(Memory(0, decision, rank, row)):
+            held.remove(dropped.content)
+        rows[row, : len(held)] = held
     return rows
 
 
-class Reader(nn.Module):
+class AttentionReader(nn.Module):
     """It is told the moments' order and not their age, so a longer delay than it has met looks the same."""
 
     def __init__(self, state_size: int) -> None:
@@ -52,9 +64,48 @@ class Reader(nn.Module):
 
     def forward(self, state: Tensor, moments: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """[B, S], [B, K, S], bool [B, K] -> what it recalls [B, R], and its attention to each [B, K]."""
-        order = (present.cumsum(1) / present.sum(1, keepdim=True))[..., None]
-        features = self.moment(torch.cat([moments, order], dim=2)).unflatten(2, (HEADS, -1))
-        key, value = features.split([KEY_SIZE, VALUE_SIZE], dim=3)  # [B, K, heads, ...]
+        order = present.cumsum(1) / present.sum(1, keepdim=True)
+        features = state.new_zeros(*present.shape, HEADS * (KEY_SIZE + VALUE_SIZE))
+        features[present] = self.moment(torch.column_stack([moments[present], order[present]]))
+        key, value = features.unflatten(2, (HEADS, -1)).split([KEY_SIZE, VALUE_SIZE], dim=3)
         query = 1 + self.query(state).view(len(state), 1, HEADS, KEY_SIZE) / math.sqrt(state.shape[1])
         attention = (query * key).sum(3).masked_fill(~present[..., None], -torch.inf).softmax(1)
         return (attention[..., None] * value).sum(1).flatten(1), attention.mean(2)
+
+    def over(self, bank: EpisodicBank, states: Tensor, settings: ContextSettings) -> Recall:
+        """`states` [K, S] are the bank's."""
+        kept = torch.as_tensor(kept_rows(bank, settings), device=states.device)
+        return lambda rows: self(states[rows], states[kept[rows]], kept[rows] != EMPTY)[0]
+
+
+class RecurrentReader(nn.Module):
+    """An LSTM that runs through the latest moments, as a rival to attention."""
+
+    def __init__(self, state_size: int) -> None:
+        super().__init__()
+        self.lstm, self.output = nn.LSTM(state_size, WIDTH, batch_first=True), nn.Linear(WIDTH, RECALL_SIZE)
+        # Its cells start with time constants of all lengths (Tallec and Ollivier 2018, arXiv:1804.11188).
+        with torch.no_grad():
+            input_gate, forget_gate, *_ = self.lstm.get_parameter("bias_ih_l0").chunk(4)
+            input_gate.copy_(-forget_gate.copy_(torch.linspace(1, 1000, WIDTH).log()))
+
+    def forward(self, state: Tensor, moments: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """As for attention, of which it pays none."""
+        hidden = self.lstm(moments)[0][torch.arange(len(state)), present.sum(1) - 1]
+        return self.output(hidden), state.new_zeros(present.shape)
+
+    def over(self, bank: EpisodicBank, states: Tensor, settings: ContextSettings) -> Recall:
+        """Rows whose moments begin alike share one run of the LSTM."""
+        every = np.arange(bank.size)
+        oldest = np.maximum.accumulate(every * (bank.parent == NO_PARENT)).clip(every + 1 - settings.moments)
+
+        def recall(rows: np.ndarray) -> Tensor:
+            (starts, run), place = np.unique(oldest[rows], return_inverse=True), rows - oldest[rows]
+            runs = np.minimum(starts[:, None] + np.arange(place.max() + 1), bank.size - 1)
+            return self.output(self.lstm(states[runs])[0][run, place])
+
+        return recall
+
+
+def reader_for(settings: ContextSettings, state_size: int) -> AttentionReader | RecurrentReader:
+    return (RecurrentReader if settings.reader == "lstm" else AttentionReader)(state_size)

@@ -10,7 +10,7 @@ from torch.nn.functional import one_hot
 
 from episodic_aif.agents.thesis.autoencoder import autoencoder_for
 from episodic_aif.agents.thesis.consequences import ConsequenceNetwork, Consequences
-from episodic_aif.agents.thesis.context import RECALL_SIZE, Reader
+from episodic_aif.agents.thesis.context import RECALL_SIZE, reader_for
 from episodic_aif.agents.thesis.expected_free_energy import FittedTerms, state_information
 from episodic_aif.agents.thesis.habit import Habit
 from episodic_aif.agents.thesis.preference import make_preference
@@ -117,7 +117,7 @@ class GenerativeModel(nn.Module):
                 alone = len(COLOURS) if card.task.in_arenas and card.remainder.other_preferences else 0
                 policies = policies_for(card.practised or self.outcome_weights().tolist(), alone)
                 self.remainder = Remainder(card.remainder, percept, actions, policies, card.task.endless)
-            self.reader = Reader(settings.state_size) if card.context else None
+            self.reader = reader_for(card.context, settings.state_size) if card.context else None
         self.register_buffer("outcome_scale", torch.tensor(1.0), persistent=settings.consequences)
         self._takes_cues = takes_cues(self.transition)
 

@@ -1,12 +1,13 @@
 """Learning from the episodic bank: its jumps as batches, and the remainder's error on them."""
 
 import copy
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from episodic_aif.agents.thesis.context import EMPTY, kept_rows
+from episodic_aif.agents.thesis.context import Recall
 from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.losses import Stretch
 from episodic_aif.agents.thesis.remainder import Remainder
@@ -34,17 +35,20 @@ class Jumps:
         self.previous = np.where(bank.parent == NO_PARENT, task.num_actions, np.roll(self.action, 1))
         self.starts = np.flatnonzero(bank.gap)  # of jumps
         self.episode_starts = np.flatnonzero(bank.parent == NO_PARENT)
-        self._kept = kept_rows(bank, model.card.context) if model.card.context else None
+
+    @cached_property
+    def _recall(self) -> Recall:
+        """Made late, by when the model is on its device."""
+        assert self.model.reader
+        assert self.model.card.context
+        return self.model.reader.over(self.bank, self.model.tensor(self.bank.mean), self.model.card.context)
 
     def body(self, index: np.ndarray) -> Tensor:
         """With what the agent recalls at these memories, int [...] -> [..., 3 + A + R]."""
-        model, mean = self.model, self.bank.mean
-        body = model.body(self.bank.velocity[index], self.previous[index])
-        if self._kept is None or not model.reader:
+        body = self.model.body(self.bank.velocity[index], self.previous[index])
+        if not self.model.reader:
             return body
-        kept = self._kept[index.ravel()]
-        recalled, _ = model.reader(*map(model.tensor, (mean[index.ravel()], mean[kept], kept != EMPTY)))
-        return torch.cat([body, recalled.view(*index.shape, -1)], dim=-1)
+        return torch.cat([body, self._recall(index.ravel()).view(*index.shape, -1)], dim=-1)
 
     def stretch(self, starts: np.ndarray, length: int) -> Stretch:
         bank, tensor = self.bank, self.model.tensor

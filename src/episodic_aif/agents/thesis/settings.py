@@ -1,8 +1,8 @@
 """Settings of the model and of G. They are apart from the networks so that checking them needs no torch."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from episodic_aif.settings import Settings
 from episodic_aif.user_code import CodeName
@@ -103,10 +103,18 @@ class ExpectedFreeEnergySettings(Settings):
 
 
 class ContextSettings(Settings):
-    moments: int = Field(0, ge=0, le=256)
+    moments: int = Field(0, ge=0, le=10_000)
     """It keeps this many of an episode's memories, which its model and its remainder read. 0: no context."""
     keeps: Literal["surprise", "change", "evenly", "latest"] = "surprise"
     """Which: the most surprising, those whose state changed most, evenly spaced ones, or the latest."""
+    reader: Literal["attention", "lstm"] = "attention"
+    """What reads them. An LSTM needs `keeps: latest`."""
+
+    @model_validator(mode="after")
+    def _unbroken_for_an_lstm(self) -> Self:
+        if self.reader == "lstm" and self.keeps != "latest":
+            raise ValueError("an LSTM reads an unbroken run of moments, so it needs keeps: latest")
+        return self
 
 
 class RemainderSettings(Settings):
