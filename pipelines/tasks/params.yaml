@@ -1,7 +1,7 @@
 # `tem-mcts` on other tasks than the random suite.
 seeds: [0, 1, 2]
 agents:
-  walls: {like: tem-mcts, change: {arena.arenas: walls.yaml}}
+  walls: {like: tem-mcts, change: {arena.arenas: walls.yaml}, suites: [walls, exploring]}
   walls-circling: {like: walls, change: {tem_mcts.repetition_cost: 0}, suites: [walls]}
   walls-no-information:
     like: walls
@@ -15,7 +15,8 @@ agents:
     suites: [walls]
   cartpole: {like: tem-mcts, change: {arena.gymnasium_id: CartPole-v1, evaluate.steps: 50000}}
   follower: {suites: [walls]}
-  random: {suites: [exploring]}
+  random: {suites: [exploring-by-chance]}
 suites:
   walls: {arenas: walls.yaml, steps: 100000}
   exploring: {arenas: walls.yaml, steps: 10000, prefer: {green: 0, yellow: 0, red: 0}}
+  exploring-by-chance: {arenas: walls.yaml, steps: 10000}
