@@ -9,7 +9,7 @@ export DVC_NO_ANALYTICS := 1
 # Without the byte-code cache, every stage would take several times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup repro test test-slow lint study tasks minigrid goals span value-study pretrained navigator tuning value-tuning pipelines
+.PHONY: setup repro test test-slow lint tem study tasks minigrid generated goals span span-rivals value-study pretrained navigator tuning value-tuning pipelines
 
 setup: $(READY)
 
@@ -39,14 +39,14 @@ lint: $(READY)
 	$(VENV)/bin/lint-imports
 
 # The published figures.
-# Seed 0 of the study's `tem-mcts` ships as `tem`, whatever it scored.
-study: $(READY)
-	cd pipelines/study && $(EAIF) run --workers 2
-	$(EAIF) publish pipelines/study results/study
-	cp pipelines/study/outputs/agents/tem-mcts-0/* src/episodic_aif/agents/thesis/pretrained/
+# Seed 0 ships as `tem`, whatever it scored.
+tem: $(READY)
+	cd pipelines/tem && $(EAIF) run --workers 2
+	$(EAIF) publish pipelines/tem results/tem
+	cp pipelines/tem/outputs/agents/tem-mcts-0/* src/episodic_aif/agents/thesis/pretrained/
 	$(EAIF) watch tem --out docs/images/tem.gif
 
-tasks minigrid goals span: $(READY)
+study tasks minigrid generated goals span span-rivals: $(READY)
 	cd pipelines/$@ && $(EAIF) run --workers 2
 	$(EAIF) publish pipelines/$@ results/$@
 

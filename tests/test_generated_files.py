@@ -32,7 +32,7 @@ def test_a_written_preset_reads_back_unchanged(name):
 )
 def test_a_published_study_is_a_valid_project_that_holds_only_its_differences(folder, tmp_path):
     ignored = shutil.ignore_patterns("outputs", "checkpoints", "public", "ml*")
-    folder = shutil.copytree(folder, tmp_path / folder.name, ignore=ignored)
+    folder = shutil.copytree(folder.parent, tmp_path / "pipelines", ignore=ignored) / folder.name
     params = load_params(folder / "params.yaml")
     if "eaif tune" in (folder / "dvc.yaml").read_text():
         Search(params, folder).check()

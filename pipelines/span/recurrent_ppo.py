@@ -78,7 +78,7 @@ class Copies(VecEnv):
 def train(
     job,
     task: dict,
-    rollouts: int = 150,
+    rollouts: int = 140,
     learning_rate: float = 0.002,
     entropy_weight: float = 0.02,
     discount: float = 0.97,

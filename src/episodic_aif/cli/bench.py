@@ -14,6 +14,7 @@ from episodic_aif.errors import UserError
 BENCHMARKS = {
     "arena": "bench.arena:bench_arena",
     "planning": "bench.planning:bench_planning",
+    "context": "bench.context:bench_context",
     "battery": "bench.battery:bench_battery",
     "recall": "bench.recall:bench_recall",
     "gathering": "bench.gathering:bench_gathering",

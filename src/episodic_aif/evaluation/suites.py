@@ -221,7 +221,7 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
     trials = 1 if setup.suite.generated else trials  # each of its trials is a task of its own
     rows = [entry for entry in entries for _ in range(trials)]
     size = PLAYERS_AT_ONCE if setup.player else math.gcd(agent.side_by_side, TRIALS_PER_SEED)
-    batches = list(_batches(rows, size, setup.suite.rules))
+    batches = list(_batches(rows, size, setup.suite))
     parts: list[Episodes] = []
     with progress_bar(label, len(rows), "episode") as bar:
         # A worker could hand its frames over only through memory.
@@ -245,10 +245,17 @@ def _by_trials(setup: _Setup, agent: Agent, workers: Workers, label: str) -> Epi
     return _named(whole, [entry.name for entry in entries], [entry.category for entry in entries])
 
 
-def _batches(rows: Sequence[Entry], size: int, rules: str | None) -> Iterator[_Batch]:
-    """One begins at each multiple of `size`, and wherever the rules change."""
-    runs = groupby(range(len(rows)), lambda row: (row // size, rules_for([rows[row].config.source], rules)))
-    for _, (start, *others) in runs:
+def _batches(rows: Sequence[Entry], size: int, suite: SuiteSettings) -> Iterator[_Batch]:
+    """One begins at each multiple of `size`, and wherever the rules change.
+
+    In the tests of span one also begins with each delay, since a batch lasts as long as its longest episode.
+    """
+
+    def kind(row: int) -> tuple[object, ...]:
+        entry = rows[row]
+        return row // size, rules_for([entry.config.source], suite.rules), suite.of_span and entry.category
+
+    for _, (start, *others) in groupby(range(len(rows)), kind):
         yield _Batch(start, rows[start : start + 1 + len(others)])
 
 

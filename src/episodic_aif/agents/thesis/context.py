@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from episodic_aif.agents.thesis.settings import ContextSettings
 from episodic_aif.memory.episodic import NO_PARENT, EpisodicBank
@@ -57,25 +58,36 @@ class AttentionReader(nn.Module):
 
     def __init__(self, state_size: int) -> None:
         super().__init__()
-        self.moment = nn.Sequential(
-            nn.Linear(state_size + 1, WIDTH), nn.ReLU(), nn.Linear(WIDTH, HEADS * (KEY_SIZE + VALUE_SIZE))
-        )
+        self.content = nn.Linear(state_size, WIDTH)
+        self.order = nn.Parameter(torch.randn(WIDTH) / math.sqrt(state_size))
+        self.keys = nn.Linear(WIDTH, HEADS * KEY_SIZE, bias=False)
+        self.values = nn.Linear(WIDTH, HEADS * VALUE_SIZE, bias=False)
         self.query = nn.Linear(state_size, HEADS * KEY_SIZE)
 
     def forward(self, state: Tensor, moments: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
         """[B, S], [B, K, S], bool [B, K] -> what it recalls [B, R], and its attention to each [B, K]."""
+        return self._attend(state, self.content(moments), present)
+
+    def _attend(self, state: Tensor, content: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """Keys and values are linear in the hidden units, so each is worked out once for all K moments."""
         order = present.cumsum(1) / present.sum(1, keepdim=True)
-        features = state.new_zeros(*present.shape, HEADS * (KEY_SIZE + VALUE_SIZE))
-        features[present] = self.moment(torch.column_stack([moments[present], order[present]]))
-        key, value = features.unflatten(2, (HEADS, -1)).split([KEY_SIZE, VALUE_SIZE], dim=3)
-        query = 1 + self.query(state).view(len(state), 1, HEADS, KEY_SIZE) / math.sqrt(state.shape[1])
-        attention = (query * key).sum(3).masked_fill(~present[..., None], -torch.inf).softmax(1)
-        return (attention[..., None] * value).sum(1).flatten(1), attention.mean(2)
+        hidden = content.addcmul(order[..., None], self.order).relu_()  # [B, K, width]
+        query = 1 + self.query(state).view(len(state), HEADS, KEY_SIZE) / math.sqrt(state.shape[1])
+        keys, values = (layer.weight.unflatten(0, (HEADS, -1)) for layer in (self.keys, self.values))
+        scores = torch.einsum("bhd,hdw->bhw", query, keys) @ hidden.mT  # [B, heads, K]
+        attention = scores.masked_fill(~present[:, None], -torch.inf).softmax(2)
+        return torch.einsum("bhw,hdw->bhd", attention @ hidden, values).flatten(1), attention.mean(1)
 
     def over(self, bank: EpisodicBank, states: Tensor, settings: ContextSettings) -> Recall:
         """`states` [K, S] are the bank's."""
         kept = torch.as_tensor(kept_rows(bank, settings), device=states.device)
-        return lambda rows: self(states[rows], states[kept[rows]], kept[rows] != EMPTY)[0]
+
+        def recall(rows: np.ndarray) -> Tensor:
+            distinct, place = kept[rows].unique(return_inverse=True)  # nearby rows hold the same moments
+            content = embedding(place, self.content(states[distinct]))
+            return self._attend(states[rows], content, kept[rows] != EMPTY)[0]
+
+        return recall
 
 
 class RecurrentReader(nn.Module):

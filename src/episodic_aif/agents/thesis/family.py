@@ -92,13 +92,15 @@ _STUDY = {
     "suites.red": {"arenas": "random", "steps": 10_000, "prefer": {"green": -1, "yellow": -1, "red": 1}},
 }
 
-# Most of a test of span is waiting, so it takes more steps.
+# It practises short delays that are crowded with distractors, since most of a long one is idle waiting.
 _MEMORY = {
     "agents": {"tem-mcts": {}},
     "suites": {"span": {"arenas": "span:match,delay=10-3000", "trials": 40}},
-    "arena.arenas": "span:match",
+    "arena.arenas": "span:match,delay=10-300,distractors=64",
+    "expected_free_energy.forbid_reversal": False,  # or a turn that it tried while held would bind its choice
+    "pretrain.updates": 300,
+    "train_tem": {"updates": 1000, "steps_per_update": 360.0, "rounds": 6, "random_share": 0.15},
     "train_tem.context.moments": 32,
-    "train_tem.steps_per_update": 500.0,
     "train_tem.remainder.other_preferences": 0.0,
     "tem_mcts.loops": 1,
 }
