@@ -4,8 +4,9 @@ import pytest
 
 from episodic_aif import UserError
 from episodic_aif.arena.files import load_arenas
+from episodic_aif.training.arena_task import playlists
 from episodic_aif.training.task_settings import TaskSettings
-from episodic_aif.training.tasks import open_task, play_task, playlists
+from episodic_aif.training.tasks import open_task, play_task
 
 
 class Stripe(gymnasium.Env):

@@ -14,8 +14,8 @@ from episodic_aif.arena.replaceable import ReplaceableArenas
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation import evaluate
+from episodic_aif.training.arena_task import ArenaTask
 from episodic_aif.training.task_settings import TaskSettings
-from episodic_aif.training.tasks import ArenaTask
 
 NAME = "episodic_aif.arena:AnimalAI-v0"
 

@@ -13,8 +13,8 @@ from episodic_aif.arena.interface import BASIC_ACTIONS, FORWARD, LEFT, RIGHT, Ra
 from episodic_aif.arena.tasks import built_in, span
 from episodic_aif.errors import UserError
 from episodic_aif.evaluation import evaluate
+from episodic_aif.training.arena_task import ArenaTask
 from episodic_aif.training.task_settings import TaskSettings
-from episodic_aif.training.tasks import ArenaTask
 
 pytestmark = pytest.mark.filterwarnings("error::episodic_aif.arena.embedded.CrowdedArenaWarning")
 IDS = {"response": "DelayedResponse", "match": "DelayedMatch", "order": "SerialOrder"}

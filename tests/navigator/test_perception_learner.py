@@ -106,12 +106,20 @@ def test_it_learns_reports_and_resumes_exactly(tmp_path, new_learner):
 def test_a_frame_is_replayed_by_its_free_energy(alpha, share, weight):
     rng = np.random.default_rng(0)
     buffer = FrameReplay(64, alpha)
-    buffer.add(lesson_from(meet(wander, rng, 16, vary=False), 4, rng))
+    buffer.take_in(lesson_from(meet(wander, rng, 16, vary=False), 4, rng))
     buffer.update(np.arange(16), np.array([15.0] + [1.0] * 15))
     index, weights = buffer.sample(4000, beta=1, rng=rng)
     assert index.max() == 15
     assert (index == 0).mean() == pytest.approx(share, abs=0.03)
     assert weights[index == 0] == pytest.approx(weight)
+
+
+def test_a_buffer_that_release_0_2_stored_opens_whole():
+    rng, buffer = np.random.default_rng(0), FrameReplay(16, 1)
+    lesson = lesson_from(meet(wander, rng, 16, vary=False), 4, rng).take(np.arange(16), np.zeros(16, bool))
+    buffer.load_state_dict(lesson._asdict() | {"free_energy": np.arange(16.0), "added": np.array(20)})
+    assert (buffer.added, buffer.priority.tolist()) == (20, list(range(16)))
+    np.testing.assert_equal(buffer.columns, lesson._asdict())
 
 
 def test_no_frame_of_a_blackout_is_learned_from():

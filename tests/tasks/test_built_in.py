@@ -12,8 +12,8 @@ from episodic_aif.arena.files import load_arena_file
 from episodic_aif.arena.spec import Arena, ArenaConfig, Item
 from episodic_aif.arena.tasks import built_in
 from episodic_aif.evaluation.scoring import checked_suite
+from episodic_aif.training.arena_task import ArenaTask
 from episodic_aif.training.task_settings import TaskSettings
-from episodic_aif.training.tasks import ArenaTask
 
 
 def test_more_trials_add_to_the_same_tasks_which_no_seed_generates():

@@ -13,7 +13,8 @@ from episodic_aif.agents.thesis.generative import GenerativeModel, ModelCard
 from episodic_aif.agents.thesis.store import behaviour_of
 from episodic_aif.agents.thesis.subjective import subjective_model
 from episodic_aif.stages.presets import preset
-from episodic_aif.training.tasks import Task, open_task
+from episodic_aif.training.task import Task
+from episodic_aif.training.tasks import open_task
 
 EARLY, LATE = 1000, 10_000  # steps
 TIMED_DECISIONS = 200

@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from episodic_aif.agents.peers.network import Senses
 from episodic_aif.agents.peers.settings import PeerSettings
 from episodic_aif.networks.palette import Palette, is_dark
-from episodic_aif.training.tasks import Task
+from episodic_aif.training.task import Task
 
 PALETTE_EVERY = 25  # decisions
 

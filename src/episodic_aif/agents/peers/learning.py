@@ -15,8 +15,9 @@ from episodic_aif.agents.peers.settings import DQNSettings, PeerSettings, PPOSet
 from episodic_aif.errors import UserError
 from episodic_aif.networks.palette import Palette
 from episodic_aif.progress import progress_bar
+from episodic_aif.training.task import Task
 from episodic_aif.training.task_settings import check_same_shape
-from episodic_aif.training.tasks import Task, Validate, settling_steps
+from episodic_aif.training.tasks import Validate, settling_steps
 
 LAST_RANDOM_SHARE = 0.05  # of DQN's actions
 

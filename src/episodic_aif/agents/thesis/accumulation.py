@@ -18,8 +18,8 @@ from episodic_aif.memory.episodic import EpisodicBank
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.progress import progress_bar
 from episodic_aif.seeds import derive
+from episodic_aif.training.arena_task import ArenaTask
 from episodic_aif.training.job import Job, Journal
-from episodic_aif.training.tasks import ArenaTask
 
 FILMED_ARENAS, FILMED_DECISIONS = 4, 1000
 

@@ -8,7 +8,7 @@ from episodic_aif.agents.value.agent import ValueAgent
 from episodic_aif.agents.value.settings import ExplorationSettings
 from episodic_aif.agents.value.stream import Stream
 from episodic_aif.networks.palette import is_dark
-from episodic_aif.training.tasks import Task
+from episodic_aif.training.task import Task
 
 LONGEST_HOLD = 6  # decisions for which a random action lasts, so that it gets somewhere
 LASTING_CURIOSITY, LASTING_RANDOMNESS = 1 / 20, 1 / 3

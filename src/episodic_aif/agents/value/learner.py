@@ -15,8 +15,9 @@ from episodic_aif.agents.value.model import ValueModel
 from episodic_aif.agents.value.settings import ValueSettings
 from episodic_aif.networks.gaussian import Gaussian
 from episodic_aif.training.learner import Learner, NetworkModule
+from episodic_aif.training.task import Task
 from episodic_aif.training.task_settings import check_same_shape
-from episodic_aif.training.tasks import Task, Validate, settling_steps
+from episodic_aif.training.tasks import Validate, settling_steps
 
 FIRST_ROUND, SHORTEST_ROUND = 25, 5  # decisions in each copy
 ROUND_GROWTH = 25  # a round adds this fraction of the stream, so that reliving it has a steady cost per step

@@ -9,7 +9,8 @@ from episodic_aif.agents.thesis.generative import GenerativeModel
 from episodic_aif.agents.thesis.pictures import world_model
 from episodic_aif.agents.thesis.report.detector import Detector
 from episodic_aif.training.settings import ArenaSettings
-from episodic_aif.training.tasks import Task, open_task
+from episodic_aif.training.task import Task
+from episodic_aif.training.tasks import open_task
 
 MOST_COPIES = 250
 WANDERING_HOLDS, HOLD_STEPS = 4, 8  # before a rollout, so that it starts anywhere and on the move
