@@ -9,6 +9,7 @@ from episodic_aif.agents.thesis.accumulation import accumulate
 from episodic_aif.agents.thesis.context import EMPTY, AttentionReader, kept_rows
 from episodic_aif.agents.thesis.rehearsal import Jumps
 from episodic_aif.agents.thesis.settings import ContextSettings
+from episodic_aif.agents.thesis.subjective import subjective_model
 from episodic_aif.memory.episodic import NO_PARENT, EpisodicBank
 
 MOMENTS = 3
@@ -40,7 +41,7 @@ def test_each_way_of_keeping_holds_its_own_moments_and_none_of_an_earlier_episod
 def test_training_recalls_just_what_the_agent_did_as_it_played(toy, tmp_path, kind):
     small, agent = with_context(toy, tmp_path, *kind.split())
     with small.experience() as experience:
-        bank = accumulate(agent, experience, 400).bank
+        bank = accumulate(agent, experience, 40).bank  # which it overruns
     ends = np.flatnonzero(np.roll(bank.parent == NO_PARENT, -1))
     assert len(ends) == len(experience), "no episode should end so soon"
     rows = kept_rows(bank, small.params.train_tem.context)[ends]
@@ -51,6 +52,15 @@ def test_training_recalls_just_what_the_agent_did_as_it_played(toy, tmp_path, ki
         recalled, _ = agent.awareness.recall(np.arange(len(ends)))
         in_training = Jumps(agent.networks, bank, "first_action").body(ends)[:, -recalled.shape[1] :]
     torch.testing.assert_close(in_training, recalled)
+
+
+@pytest.mark.parametrize(("moments", "steps"), [(0, 8), (MOMENTS, 50)])
+def test_with_a_context_a_spell_of_play_lasts_until_episodes_end(toy, tmp_path, moments, steps):
+    (slow := tmp_path / "slow.yaml").write_text("arenas: {0: {timeLimit: 30, items: [{name: Agent}]}}")
+    small = toy({"arena.arenas": str(slow), "train_tem.context.moments": moments})
+    agent = small.gatherer(subjective_model(small.model(), small.params.train_tem, 0))
+    with small.experience() as experience:
+        assert accumulate(agent, experience, 4 * 8).steps == 4 * steps
 
 
 def test_the_reader_ignores_empty_places():

@@ -22,6 +22,7 @@ from episodic_aif.training.arena_task import ArenaTask
 from episodic_aif.training.job import Job, Journal
 
 FILMED_ARENAS, FILMED_DECISIONS = 4, 1000
+MOST_OVERRUN = 10  # times the steps that were asked for
 
 
 class Trace(NamedTuple):
@@ -82,10 +83,16 @@ def fill_bank(job: Job, journal: Journal) -> None:
 def accumulate(
     agent: PlanningAgent, experience: Experience, steps: int, progress: Callable[[], object] = lambda: None
 ) -> Gathered:
-    """Play new episodes. The first and the last moment of each are always memories."""
+    """Play new episodes. The first and the last moment of each are always memories.
+
+    A context is learned from whole episodes, so an agent with one plays on until half the copies end one.
+    """
     task, memories, reward = experience.task, _Memories(agent.networks, len(experience)), 0.0
-    moments, film = [], []
-    for decision in range(experience.decisions_in(steps)):
+    moments, film, decisions = [], [], experience.decisions_in(steps)
+    finished = np.full(len(experience), not agent.networks.reader)
+    for decision in range(MOST_OVERRUN * decisions):
+        if decision >= decisions and finished.mean() >= 1 / 2:
+            break
         first, unknown = experience.first, np.full(len(experience), np.nan)
         action = agent.decide(task.frames, task.velocity, first)
         aware, distance = (
@@ -102,6 +109,7 @@ def accumulate(
 
         memories.pass_through(experience.advance(action, agent.action_probabilities))
         reward += experience.reward.sum()
+        finished |= experience.first
         progress()
     first, surprise, is_memory, distance = map(np.stack, zip(*moments, strict=True))
     trace = Trace(first, surprise, is_memory, distance, np.stack(film))
