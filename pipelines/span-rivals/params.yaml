@@ -1,4 +1,4 @@
-# One seed of the context's other rivals and other tests, with the settings of `eaif init --preset memory`.
+# One seed of the context's other rivals and other tests, with the settings of ../span.
 agents:
   latest:
     like: tem-mcts

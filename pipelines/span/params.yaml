@@ -1,7 +1,8 @@
-# `eaif init --preset memory` in two tests, beside even spacing and recurrent PPO.
+# `eaif init --preset memory` with half its updates, in two tests, beside even spacing and recurrent PPO.
 seeds: [0, 1, 2]
 agents:
   match: {like: tem-mcts, suites: [match, longest, among-24, among-36, among-48, among-64]}
+  match-longer: {like: match, change: {train_tem: {updates: 2000, rounds: 12}}, suites: [match]} # the preset
   response:
     like: tem-mcts
     change: {arena.arenas: "span:response,delay=10-300,distractors=64"}

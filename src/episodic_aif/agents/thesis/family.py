@@ -99,7 +99,7 @@ _MEMORY = {
     "arena.arenas": "span:match,delay=10-300,distractors=64",
     "expected_free_energy.forbid_reversal": False,  # or a turn that it tried while held would bind its choice
     "pretrain.updates": 300,
-    "train_tem": {"updates": 1000, "steps_per_update": 360.0, "rounds": 6, "random_share": 0.15},
+    "train_tem": {"updates": 2000, "steps_per_update": 360.0, "rounds": 12, "random_share": 0.15},
     "train_tem.context.moments": 32,
     "train_tem.remainder.other_preferences": 0.0,
     "tem_mcts.loops": 1,
