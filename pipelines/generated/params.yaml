@@ -2,11 +2,12 @@
 # `public/` has to hold.
 agents: {tem-mcts: }
 arena: {arenas: generated, rules: 2019}
-model: {state_size: 64}
-pretrain: {updates: 2000}
+model: {state_size: 96}
+pretrain: {updates: 7000, autoencoder_learning_rate: 0.003}
+replay: {alpha: 0} # priorities favour frames that a coloured wall fills
 train_tem:
-  updates: 7000
-  rounds: 24
+  updates: 13000
+  rounds: 40
   random_share: 0.05
   remainder: {hidden_size: 256, discount: 0.985, other_preferences: 0}
 tem_mcts: {loops: 4}
