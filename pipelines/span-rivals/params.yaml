@@ -20,22 +20,24 @@ agents:
     like: latest
     change: {arena.arenas: "span:order,delay=10-300,distractors=64", train_tem.context.keeps: surprise}
     suites: [order]
-  moving:
+  moving: # what it sees as it wanders must stop surprising it, so it learns longer, on longer delays
     like: order
-    change: {arena.arenas: "span:match,delay=10-300,distractors=64,moving"}
+    change:
+      arena.arenas: "span:match,delay=10-600,moving"
+      pretrain.updates: 1200
+      train_tem: {updates: 2800, rounds: 14, context: {moments: 96}}
     suites: [moving]
-  t-maze: {like: order, change: {arena.gymnasium_id: "t_maze:TMaze-v0", evaluate.steps: 10200}}
+  t-maze:
+    like: order
+    change: {arena.gymnasium_id: "t_maze:TMaze-v0", train_tem.random_share: 0.03, evaluate.steps: 10143}
   t-maze-ppo:
     like: ../span/recurrent_ppo.py:Player
     train: ../span/recurrent_ppo.py:train
-    settings: {task: {gymnasium_id: "t_maze:TMaze-v0"}, discount: 0.99}
-    change: {arena.gymnasium_id: "t_maze:TMaze-v0", evaluate.steps: 10200}
-  tem: {suites: [random]}
+    settings: {task: {gymnasium_id: "t_maze:TMaze-v0"}, discount: 0.99, rollouts: 250}
+    change: {arena.gymnasium_id: "t_maze:TMaze-v0", evaluate.steps: 10143} # 483 whole episodes
   with-context: {like: tem-mcts, change: {train_tem.context.moments: 32}, suites: [random]}
 suites:
   match: {arenas: "span:match,delay=10-1000"}
   order: {arenas: "span:order,delay=10-1000"}
   moving: {arenas: "span:match,delay=10-1000,moving"}
   random: {}
-report:
-  controls: {with-context: tem}

@@ -14,7 +14,7 @@ class TMaze(gymnasium.Env):
     observation_space = gymnasium.spaces.Box(-1, 1, (2,))  # whether it is at the junction; and the cue
     action_space = gymnasium.spaces.Discrete(4)
 
-    def __init__(self, length: int = 50) -> None:
+    def __init__(self, length: int = 20) -> None:
         self.length = length
 
     def reset(self, *, seed=None, options=None):
