@@ -29,11 +29,15 @@ agents:
     suites: [moving]
   t-maze:
     like: order
-    change: {arena.gymnasium_id: "t_maze:TMaze-v0", train_tem.random_share: 0.03, evaluate.steps: 10143}
+    change:
+      arena.gymnasium_id: "t_maze:TMaze-v0"
+      train_tem: {updates: 2000, rounds: 12, random_share: 0.03}
+      evaluate.steps: 10143
   t-maze-ppo:
     like: ../span/recurrent_ppo.py:Player
     train: ../span/recurrent_ppo.py:train
-    settings: {task: {gymnasium_id: "t_maze:TMaze-v0"}, discount: 0.99, rollouts: 250}
+    # At its usual step size it found the cue, and then lost it again.
+    settings: {task: {gymnasium_id: "t_maze:TMaze-v0"}, discount: 0.99, rollouts: 380, learning_rate: 0.0007}
     change: {arena.gymnasium_id: "t_maze:TMaze-v0", evaluate.steps: 10143} # 483 whole episodes
   with-context: {like: tem-mcts, change: {train_tem.context.moments: 32}, suites: [random]}
 suites:

@@ -57,7 +57,7 @@ def test_the_follower_steers_at_yellow_then_green(spheres, action):
 def test_a_whole_path_is_carried_out_unless_the_episode_ends(monkeypatch, untrained):
     planned = []
 
-    def search(world, root, settings, rng):
+    def search(world, root, settings, rng, log_prior):
         planned.append(len(root))
         even = np.full((len(root), 3), 1 / 3)
         return Plan(np.tile([LEFT, FORWARD, NO_ACTION], (len(root), 1)), even, even)

@@ -113,6 +113,9 @@ def test_a_gymnasium_task_is_cut_into_episodes_that_add_up_to_what_training_meas
         def decide(self, frames, velocity, first):
             return np.full(len(frames), 3)
 
+        def policy_in(self, task):
+            return self.decide
+
     task = TaskSettings(gymnasium_id="episodic_aif.arena:AnimalAI-v0", gymnasium_options={"max_steps": 100})
     played = play_suite(Straight, SuiteSettings(arenas="random", steps=999), 0, task=task)
     expected = play_task(Straight().decide, task, 999, derive(0, "evaluation", "arenas"))
