@@ -1,3 +1,6 @@
+import itertools
+
+import numba
 import numpy as np
 import pytest
 import torch
@@ -13,6 +16,7 @@ from episodic_aif.agents.navigator.choice.policy import draw
 from episodic_aif.agents.navigator.choice.pool import Pool
 from episodic_aif.agents.navigator.choice.practice import UNWANTED_MEAL, Practice
 from episodic_aif.agents.navigator.choice.settings import ChoiceSettings, NetworkSettings
+from episodic_aif.agents.navigator.prospects.situation import WAY_ANGLE, WAYS, way_of
 from episodic_aif.agents.navigator.settings import AwarenessSettings
 from episodic_aif.arena.spec import Arena, Operation
 from episodic_aif.networks.weights import save_with_settings
@@ -61,6 +65,13 @@ def test_each_visit_is_priced_as_an_episode_and_what_it_left_is_stored(thing):
         green += [0] * int(lived.ended[0])
     assert green[:2] == pytest.approx((1, 1), abs=0.05)
     assert episode == 1
+
+
+def test_a_direction_belongs_to_the_nearest_way():
+    nearest = numba.njit(lambda ahead, aside: way_of(ahead, aside))
+    for way, off in itertools.product(range(WAYS), (-0.499, 0, 0.499)):
+        bearing = (way + off) * WAY_ANGLE
+        assert nearest(3 * np.cos(bearing), 3 * np.sin(bearing)) == way
 
 
 def test_green_and_red_change_places_when_red_is_preferred():

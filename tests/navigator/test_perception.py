@@ -10,7 +10,7 @@ from episodic_aif.agents.navigator.perception.measures import measure
 from episodic_aif.agents.navigator.perception.network import WEIGHTS, Perception
 from episodic_aif.agents.navigator.perception.recorded import read_recording
 from episodic_aif.agents.navigator.perception.settings import NetworkSettings
-from episodic_aif.agents.navigator.perception.sight import Food, Surface, true_sight
+from episodic_aif.agents.navigator.perception.sight import Food, Surface, focal_length, true_sight
 from episodic_aif.agents.navigator.perception.views import generate, joined
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.rule_sets import rule_set
@@ -70,7 +70,7 @@ def test_glass_is_in_the_way_and_food_shows_through_it():
 @pytest.mark.parametrize("rules", ["2019", "current"])
 def test_the_guess_from_a_walls_foot_is_its_depth(rules):
     frames, _ = scene(thing("Wall", 12.5, (4, 2, 1)), rules=rules)
-    focal = pixels.focal_length(np.array([rule_set(rules).field_of_view]))
+    focal = focal_length(np.array([rule_set(rules).field_of_view]))
     cues = pixels.cues_at(frames, pixels.find_runs(frames), focal, np.array([[0, 35, 42]]))
     assert np.exp(cues[0, 1]) == pytest.approx(2, rel=0.07)
 
@@ -155,7 +155,7 @@ def test_the_shipped_network_reads_the_real_players_frames(shipped, public_files
 def chequered_and_shifted(views):
     """Squares of 2 units, light and dark, on the floor; and each kind of surface moved by up to 20 of 255."""
     truth, rng = views.truth, np.random.default_rng(0)
-    right = (np.arange(84) - 41.5) / pixels.focal_length(views.field_of_view)[:, None, None]
+    right = (np.arange(84) - 41.5) / focal_length(views.field_of_view)[:, None, None]
     turn = np.exp(2j * np.pi * rng.random((len(right), 1, 1)))
     place = truth.food_depth * (right + 1j) * turn / 2
     light = (np.floor(place.real) + np.floor(place.imag)) % 2

@@ -26,6 +26,11 @@ def test_without_severity_it_is_the_truth(scene):
     np.testing.assert_array_equal(seen.food_depth[truth.food > 0], truth.food_depth[truth.food > 0])
 
 
+@pytest.mark.parametrize("rows", [slice(5, 9), slice(44, 60), slice(None, None, -7), slice(3, 3)])
+def test_the_truth_of_some_arenas_is_their_part_of_the_whole(scene, rows):
+    np.testing.assert_array_equal(scene[0].truth(rows), np.array(scene[0].truth())[:, :, rows])
+
+
 def test_its_errors_are_as_large_as_its_spreads_say(scene):
     figures = measure(SimulatedSight(COUNT, 0, (1, 1)).see(*scene, GOING_ON), true_sight(scene[0]))
     assert 0.03 < figures["near_face_error"] < 0.3

@@ -4,6 +4,7 @@ import itertools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -32,6 +33,7 @@ __all__ = [
     "Surfaces",
     "Truth",
     "check_supported",
+    "quietly",
 ]
 
 _BAD_ACTION = "an action must be from 0 to 8: 3 * move + turn"
@@ -39,6 +41,11 @@ _BAD_ACTION = "an action must be from 0 to 8: 3 * move + turn"
 
 class CrowdedArenaWarning(UserWarning):
     """An object found no free place, and was left out of an episode."""
+
+
+def quietly() -> AbstractContextManager[None]:
+    """For generated arenas, which may be crowded. Only one thread may change the filters of warnings."""
+    return warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning)
 
 
 class _Share(NamedTuple):
@@ -237,18 +244,20 @@ class EmbeddedArenas:
         inspection.place_agents(self._tables, positions, yaws)
         return self.look()
 
-    def truth(self) -> Truth:
-        """What each pixel of the current frames shows, or would show but for a blackout."""
+    def truth(self, rows: slice = slice(None)) -> Truth:
+        """What each pixel of these arenas' frames shows, or would show but for a blackout."""
         self._require_start()
-        size = self._resolution
+        tables = self._tables._replace(worlds=np.ascontiguousarray(self._tables.worlds[rows]))
+        count, size = len(tables.worlds), self._resolution
         self._false_canvas = self._false_canvas or new_canvas(size, self.rules.field_of_view, FALSE_LOOK)
-        kinds = np.empty((len(self), 2, size, size), np.uint8)
-        measures = np.empty((len(self), 2, 2, size, size), np.float32)
         sights = self._blank_sights()._replace(
-            frames=kinds.reshape(len(self), -1), rays=measures.reshape(len(self), -1)
+            frames=np.empty((count, 2 * size * size), np.uint8),
+            rays=np.empty((count, 4 * size * size), np.float32),
         )
-        share = self._shares[0]._replace(stop=len(self), canvas=self._false_canvas)
-        kernel.run(LABEL, 0, self._orders, sights, self._tables, *share)
+        share = self._shares[0]._replace(stop=count, canvas=self._false_canvas)
+        kernel.run(LABEL, 0, self._orders, sights, tables, *share)
+        kinds = sights.frames.reshape(count, 2, size, size)
+        measures = sights.rays.reshape(count, 2, 2, size, size)
         return Truth(*(Surfaces(measures[:, k, 0], kinds[:, k], measures[:, k, 1]) for k in range(2)))
 
     def dark(self) -> np.ndarray:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from episodic_aif.agents.navigator.belief.kernels import Record, compiled, inlined, kernel, norm, record
-from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Surface
+from episodic_aif.agents.navigator.perception.sight import Surface, focal_length
 from episodic_aif.arena.engine.records import GRAVITY, TICK, TICKS_PER_STEP
 from episodic_aif.arena.interface import DEGREES_PER_STEP
 from episodic_aif.arena.rule_sets import Rules
@@ -80,7 +80,7 @@ BODY = record(
 
 
 def follow_rules(bodies: np.ndarray, rules: Rules) -> None:
-    bodies["focal"] = RESOLUTION / 2 / math.tan(math.radians(rules.field_of_view / 2))
+    bodies["focal"] = focal_length(rules.field_of_view)
     bodies["thrust"] = rules.thrust
     bodies["drag"] = rules.drag
     bodies["brake"] = rules.brake

@@ -10,7 +10,6 @@ from episodic_aif.agents.navigator.belief.grid import CELL, CELLS, cell_at, cell
 from episodic_aif.agents.navigator.belief.kernels import (
     Record,
     compiled,
-    flag,
     inlined,
     real,
     record,
@@ -29,7 +28,7 @@ from episodic_aif.agents.navigator.belief.place import (
     note_change,
     revise,
 )
-from episodic_aif.agents.navigator.belief.square import HALF, outside, weigh_ray
+from episodic_aif.agents.navigator.belief.square import HALF, RAYS, outside
 from episodic_aif.agents.navigator.belief.surfaces import (
     FACE,
     FENCE,
@@ -60,9 +59,7 @@ MISPLACED = 45.0  # the most squared distance, times its weight, by which such a
 STANDS_OUT = 0.06  # radians of height, for a landmark
 TALL = 0.8  # units: a lower wall does not show against the horizon
 BEHIND_GLASS = 2  # an index into OVERLOOKED: food shows through glass, unless more stands behind it
-RAYS = 5  # of a frame, that place the square
 
-SIGHTLINES = record(yaw=(float, RAYS), reach=(float, RAYS), error=(float, RAYS), at_fence=(np.uint8, RAYS))
 # In each column: the first tall wall or the fence, and a landmark that rises behind that wall.
 FIRST, LANDMARK = range(2)
 OUTLINE = record(
@@ -105,11 +102,7 @@ def claim_faces(
     for k in range(COLUMNS):
         column = columns[k]
         for face in range(column.faces):
-            surface, near, weight = (
-                column.face_surface[face],
-                column.face_depth[face],
-                column.face_weight[face],
-            )
+            surface, near = column.face_surface[face], column.face_depth[face]
             if near > (NEAR_FENCE if surface == FENCE else FARTHEST):
                 continue
             # A wall seen edge-on must have no gaps, so it is drawn back to the column before.
@@ -117,7 +110,7 @@ def claim_faces(
             even = 1 / EVEN < (1 / before - 1 / near) / (1 / near - 1 / after + TINY) < EVEN
             joined = abs(before - near) < RADIUS + (SAME_EVEN_WALL if even else SAME_WALL) * near
             far = before if joined else near
-            weight = 1 / (1 / weight + ((far - near) / JOINED_ERROR) ** 2 / FACE_WEIGHT)
+            weight = 1 / (1 / column.face_weight[face] + ((far - near) / JOINED_ERROR) ** 2 / FACE_WEIGHT)
             looked = closeness(near) * (weight > SURE_FACE)
             claim = Claim(surface, column.face_top[face], weight, column.face_foot[face], looked)
             points = 2 + int((abs(far - near) + STRIDE * near / body.focal) / (CELL / 2))
@@ -200,25 +193,18 @@ def claim_ground(
             if through_glass and place.looked[cell] < BEHIND_GLASS and place.changes < len(changes):
                 note_change(place, changes, cell)
                 place.looked[cell] = BEHIND_GLASS
-            # Most of a view is open floor that has been seen as well before.
-            plain = (surface | column.surface[at] | FLOOR == FLOOR) & (column.surface[at] <= surface)
+            # Most of a view is hidden, or is open floor that has been seen as well before.
+            shown, clear = whole(column.surface[at]), real(column.clear[at])
+            plain = (surface | shown | FLOOR == FLOOR) & (shown <= surface)
+            stale = plain & (clear > place.clear[cell] - SAME_HEIGHT)
+            if (column.weight[at] == 0) | (stale & (clear > SEARCHED_BELOW)):
+                continue
             looked = _how_closely(column, ahead)
-            searched = (
-                place.looked[cell] + (looked > 2 * len(PERHAPS_HIDDEN)) >= looked
-                or column.clear[at] > SEARCHED_BELOW
-            )
-            stale = plain & searched & (column.clear[at] > place.clear[cell] - SAME_HEIGHT)
-            if column.weight[at] > 0 and not stale:
+            if not (stale and place.looked[cell] + (looked > 2 * len(PERHAPS_HIDDEN)) >= looked):
                 # However vague the ground, a face would have shown.
-                would_show = is_face(surface) and column.clear[at] < place.height[cell] - SAME_HEIGHT
+                would_show = is_face(surface) and clear < place.height[cell] - SAME_HEIGHT
                 weight = max(column.weight[at], PASSING_WEIGHTS[at] * would_show)
-                claim = Claim(
-                    whole(column.surface[at]),
-                    real(column.height[at]),
-                    weight,
-                    real(column.clear[at]),
-                    looked,
-                )
+                claim = Claim(shown, real(column.height[at]), weight, clear, looked)
                 surprise += revise(place, changes, cell, claim, ahead)
     return surprise
 
@@ -230,16 +216,13 @@ def claim_by_touch(place: Record, changes: np.ndarray, body: Record) -> float:
     surprise = real(0)
     if body.steps > 1 and abs(body.vy) < LEVEL and place.surface[cell] != SLOPE:
         surface = HEAT if body.burnt else FLOOR if level < SAME_HEIGHT / 4 else TOP
-        surprise += revise(
-            place, changes, cell, Claim(surface, level, UNDERFOOT, HIGH, closeness(RADIUS)), RADIUS
-        )
+        claim = Claim(surface, level, UNDERFOOT, HIGH, closeness(RADIUS))
+        surprise += revise(place, changes, cell, claim, RADIUS)
     for aside in range(-1, 2 if body.bumped else -1):  # a wall is likely to run on to either side
         cell = cell_of(body.bump_x + aside * body.bump_along_x, body.bump_z + aside * body.bump_along_z)
         movable = place.surface[cell] == PUSHABLE and body.mean_bump[0] < UNYIELDING
-        height = max(body.y + RADIUS, place.height[cell])
-        claim = Claim(
-            PUSHABLE if movable else FACE, height, UNDERFOOT if aside else FELT, level, closeness(RADIUS)
-        )
+        height, weight = max(body.y + RADIUS, place.height[cell]), UNDERFOOT if aside else FELT
+        claim = Claim(PUSHABLE if movable else FACE, height, weight, level, closeness(RADIUS))
         surprise += revise(place, changes, cell, claim, RADIUS)
         if not movable and (not aside or body.mean_bump[0] >= UNYIELDING):
             place.surface[cell] = place.surface[cell] if place.surface[cell] in (FENCE, GLASS) else FACE
@@ -251,19 +234,18 @@ def claim_by_touch(place: Record, changes: np.ndarray, body: Record) -> float:
 
 
 @compiled
-def note_sightlines(lines: Record, body: Record, columns: np.ndarray) -> None:
+def note_sightlines(lines: np.ndarray, body: Record, columns: np.ndarray) -> None:
     """How far a few rays of the frame ran, for placing the square if it becomes a memory."""
     for ray in range(RAYS):
         k = (2 * ray + 1) * COLUMNS // (2 * RAYS)
-        column, bearing = columns[k], math.atan(column_offset(k) / body.focal)
-        lines.yaw[ray] = body.yaw + bearing
-        lines.reach[ray] = 0
+        line, column, bearing = lines[ray], columns[k], math.atan(column_offset(k) / body.focal)
+        line.sine, line.cosine = math.sin(body.yaw + bearing), math.cos(body.yaw + bearing)
+        line.reach = 0
         for face in range(column.faces):
             reach = column.face_depth[face] / math.cos(bearing)
             at_fence = column.face_surface[face] == FENCE
-            if at_fence or reach > lines.reach[ray]:
-                lines.reach[ray], lines.error[ray] = reach, reach * column.face_error[face]
-                lines.at_fence[ray] = at_fence
+            if at_fence or reach > line.reach:
+                line.reach, line.error, line.at_fence = reach, reach * column.face_error[face], at_fence
 
 
 @compiled
@@ -279,13 +261,3 @@ def note_outline(outline: Record, columns: np.ndarray) -> None:
                 outline.depth[layer, k], outline.error[layer, k] = depth, column.face_error[face]
                 outline.middle[layer, k], outline.at_fence[layer, k] = (top + foot) / 2, surface == FENCE
                 most = STANDS_OUT if layer == FIRST else (top - foot) / depth
-
-
-@compiled
-def place_square(square: Record, body: Record, lines: Record) -> None:
-    for ray in range(RAYS):
-        if lines.reach[ray] > 0:
-            weigh_ray(
-                square, body, lines.yaw[ray], lines.reach[ray], lines.error[ray], flag(lines.at_fence[ray])
-            )
-        lines.reach[ray] = 0

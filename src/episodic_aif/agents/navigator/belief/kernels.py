@@ -12,7 +12,7 @@ from episodic_aif.arena.engine.compiling import cached
 from episodic_aif.arena.engine.records import Record
 from episodic_aif.arena.engine.vectors import OPTIONS, Function
 
-__all__ = ["Record", "compiled", "flag", "inlined", "kernel", "norm", "real", "record", "unsigned", "whole"]
+__all__ = ["Record", "compiled", "inlined", "kernel", "norm", "real", "record", "unsigned", "whole"]
 
 _OPTIONS = OPTIONS | {"fastmath": {"contract", "arcp", "nsz"}}  # infinities keep their meaning
 
@@ -38,7 +38,6 @@ def inlined(function: Function) -> Function:
 # Numba would compile a function once more for each constant that it is called with, unless that is cast.
 real = cast(Callable[[Any], float], np.float64)
 whole = cast(Callable[[Any], int], np.int64)
-flag = cast(Callable[[bool], bool], np.bool_)
 unsigned = cast(Callable[[Any], int], np.uint64)  # such an index is spared the test for a negative one
 
 

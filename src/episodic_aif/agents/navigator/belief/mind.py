@@ -24,7 +24,7 @@ class Mind:
             self._blank.repeat(count),
             np.zeros((count, MOST_CHANGES), CHANGE),
             self._unplaced.repeat(count),
-            np.zeros(count, evidence.SIGHTLINES),
+            np.zeros((count, square.RAYS), square.SIGHTLINE),
             np.zeros(count, evidence.OUTLINE),
             np.zeros((count, spheres.MOST_SPHERES), spheres.SPHERE),
             np.zeros(count, spheres.CENSUS),
@@ -102,9 +102,8 @@ class Mind:
         seen = ((gaps < SAME_SPHERE) & (known["colour"] == colour) & (known["source"] == spheres.SEEN)).any()
         i, j = np.rint(place[::2] / CELL).astype(int) % SIDE
         if count < spheres.MOST_SPHERES and not seen and not beliefs.places["visited"][row, i * SIDE + j]:
-            beliefs.spheres[row, count] = beliefs.remembered[row, count] = spheres.recalled(
-                place, radius, colour, odds, source
-            )
+            sphere = spheres.recalled(place, radius, colour, odds, source)
+            beliefs.spheres[row, count] = beliefs.remembered[row, count] = sphere
             beliefs.census["count"][row] = beliefs.remembered_census["count"][row] = count + 1
 
     def reweigh_recalled(self, row: int, factor: float) -> None:

@@ -33,12 +33,9 @@ def recognise(bodies: np.ndarray, actions: np.ndarray, velocities: np.ndarray) -
     """The one set that predicts the latest step of some arena exactly. `bodies` [N] have yet to feel it."""
     for body, action, velocity in zip(bodies, actions.tolist(), velocities, strict=True):
         speed = np.linalg.norm(velocity)
-        fitting = [
-            each for each in RULE_SETS.values() if _misfit(each, body, action, velocity) < TOLERANCE * speed
-        ]
-        predictable = (
-            body["steps"] == 0 or max(abs(body["vy"]), abs(velocity[1])) < TOLERANCE
-        )  # not on a slope
-        if speed > SLOWEST and predictable and len(fitting) == 1:
+        allowed = TOLERANCE * speed
+        fitting = [each for each in RULE_SETS.values() if _misfit(each, body, action, velocity) < allowed]
+        on_the_level = body["steps"] == 0 or max(abs(body["vy"]), abs(velocity[1])) < TOLERANCE
+        if speed > SLOWEST and on_the_level and len(fitting) == 1:
             return fitting[0]
     return None

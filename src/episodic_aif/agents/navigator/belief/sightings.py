@@ -131,16 +131,9 @@ def _measure(sighting: Record, patch: Record, surface: np.ndarray, focal: float)
 
 
 @compiled
-def find_sightings(
-    sightings: np.ndarray,
-    patch: Record,
-    food: np.ndarray,
-    depth: np.ndarray,
-    spread: np.ndarray,
-    surface: np.ndarray,
-    focal: float,
-) -> int:
+def find_sightings(sightings: np.ndarray, patch: Record, pixels: tuple, focal: float) -> int:
     """Pixels [H, W] -> how many of `sightings` were filled in."""
+    food, depth, spread, surface = pixels
     patch.taken[:] = False
     count = 0
     for row in range(RESOLUTION):

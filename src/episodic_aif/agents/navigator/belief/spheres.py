@@ -94,9 +94,8 @@ def likeliest(sphere: Record) -> int:
 def pass_time(spheres: np.ndarray, steps: int, place: Record, square: Record) -> None:
     for sphere in spheres:
         for motion in range(MOTIONS):
-            tracks.advance(
-                sphere.mean[motion], sphere.covariance[motion], motion, steps * STEP, place, square
-            )
+            mean, covariance = sphere.mean[motion], sphere.covariance[motion]
+            tracks.advance(mean, covariance, motion, steps * STEP, place, square)
         sphere.age += steps
         sphere.unseen_for += steps
         if sphere.odds < GLIMPSE and not sphere.firm:
@@ -177,7 +176,7 @@ def _begin(sphere: Record, sighting: Record, body: Record) -> None:
     sphere.age = sphere.unseen_for = 0
 
 
-@compiled
+@kernel
 def settle_at(sphere: Record, x: float, y: float, z: float, radius: float, spread: float) -> None:
     """Believe it to be still, and within about `spread` units of there."""
     for motion in range(MOTIONS):
@@ -190,19 +189,13 @@ def settle_at(sphere: Record, x: float, y: float, z: float, radius: float, sprea
     sphere.share[STILL] = 1 - CHANGE[ROLLING] - CHANGE[FALLING]
 
 
-def recalled(place: np.ndarray, radius: float, colour: int, odds: float, source: int) -> np.ndarray:
-    """SPHERE [], still at `place` [3]."""
-    sphere = np.zeros(1, SPHERE)
-    x, y, z = place.tolist()
-    _settle_first(sphere, x, y, z, float(radius))
+def recalled(place: np.ndarray, radius: float, colour: int, odds: float, source: int) -> np.void:
+    """A SPHERE, still at `place` [3]."""
+    (sphere,) = np.zeros(1, SPHERE)
+    settle_at(sphere, place[X], place[Y], place[Z], radius, RECALLED_SPREAD)
     sphere["first_place"], sphere["colour"], sphere["odds"], sphere["source"] = place, colour, odds, source
     sphere["age"] = sphere["unseen_for"] = RECALLED_AGE
-    return sphere[0]
-
-
-@kernel
-def _settle_first(spheres: np.ndarray, x: float, y: float, z: float, radius: float) -> None:
-    settle_at(spheres[0], x, y, z, radius, RECALLED_SPREAD)
+    return sphere
 
 
 @inlined
@@ -303,9 +296,8 @@ def miss(sphere: Record, body: Record, place: Record, pixels: tuple) -> float:
             tracks.scale_spread(covariance, Z, narrowing)
         sphere.share[motion] *= total
         left += sphere.share[motion]
-    shares = sphere.share[0] + sphere.share[1] + sphere.share[2]
     for motion in range(MOTIONS):
-        sphere.share[motion] /= shares
+        sphere.share[motion] /= left
     left = min(left, 1)
     chance = sphere.odds / (1 + sphere.odds)
     sphere.odds *= left

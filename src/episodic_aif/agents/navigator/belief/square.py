@@ -25,6 +25,7 @@ OUTLIER = np.float32(6)  # the most that a squared misfit counts
 TEMPER = np.float32(0.15)  # nats for each squared misfit: far below a half, since rays err alike
 PLAUSIBLE = 2.5  # nats below the best hypothesis
 NEVER = np.float32(1e30)
+RAYS = 5  # of a frame, that place the square
 RULED_OUT = 25.0  # an angle that is this far below is weighed no further
 _SPREAD_OVER = np.arange(1 / 2 - HALF, HALF)  # where the entropy is sampled, along each axis
 _OVERLOOKED_LN = OVERLOOKED * np.log(OVERLOOKED)
@@ -38,6 +39,8 @@ SQUARE = record(
     slack=(float, 2),  # how far from that it may be
     misfit=(np.float32, (2, OFFSETS)),  # room to work in
 )
+# A ray in that direction ran `reach`, give or take `error`. With no reach, it met nothing.
+SIGHTLINE = record(sine=float, cosine=float, reach=float, error=float, at_fence=bool)
 _vectorised = numba.njit(fastmath=True, **OPTIONS)
 
 
@@ -82,12 +85,12 @@ def range_within(square: Record, x: float, z: float, yaw: float) -> float:
 
 
 @_vectorised
-def weigh_ray(square: Record, body: Record, yaw: float, reach: float, error: float, at_fence: bool) -> None:
-    """A ray ran `reach`, give or take `error`, and ended at the fence or short of it."""
-    least = -OUTLIER if at_fence else np.float32(0)
-    sine, cosine = math.sin(yaw), math.cos(yaw)
-    for angle in range(ANGLES):
-        if square.least[angle] > RULED_OUT:
+def _weigh(square: Record, angle: int, body: Record, lines: np.ndarray) -> None:
+    """Each ray ended at the fence, or short of it."""
+    for line in lines:
+        sine, cosine, reach, error = line.sine, line.cosine, line.reach, line.error
+        least = -OUTLIER if line.at_fence else np.float32(0)
+        if reach <= 0:
             continue
         for axis in range(2):
             by_x, by_z = NORMALS[angle, axis, 0], NORMALS[angle, axis, 1]
@@ -106,19 +109,19 @@ def weigh_ray(square: Record, body: Record, yaw: float, reach: float, error: flo
 
 
 @_vectorised
-def settle(square: Record) -> None:
-    """Summarise the posterior: the likeliest angle, and the span of the plausible centres at that angle."""
+def update(square: Record, body: Record, lines: np.ndarray) -> None:
+    """Take in SIGHTLINE [RAYS]. Then find the likeliest angle, and the span of its plausible centres."""
     best, least = 0, NEVER
     for angle in range(ANGLES):
         if square.least[angle] > RULED_OUT:
             square.least[angle] = NEVER
             continue
+        _weigh(square, angle, body, lines)
         square.misfit[0, :] = NEVER
         for first in range(OFFSETS):
             for second in range(OFFSETS):
-                square.misfit[0, second] = min(
-                    square.misfit[0, second], square.surprise[angle, first, second]
-                )
+                surprise = square.surprise[angle, first, second]
+                square.misfit[0, second] = min(square.misfit[0, second], surprise)
         square.least[angle] = NEVER
         for second in range(OFFSETS):
             square.least[angle] = min(square.least[angle], square.misfit[0, second])

@@ -23,7 +23,7 @@ class Beliefs(NamedTuple):
     places: np.ndarray  # PLACE: the memories and the present moment
     changes: np.ndarray  # CHANGE [N, MOST_CHANGES]
     squares: np.ndarray  # SQUARE
-    sightlines: np.ndarray  # SIGHTLINES
+    sightlines: np.ndarray  # SIGHTLINE [N, RAYS]
     outlines: np.ndarray  # OUTLINE
     spheres: np.ndarray  # SPHERE [N, MOST_SPHERES]: the memories and the present moment
     census: np.ndarray  # CENSUS
@@ -76,8 +76,8 @@ def _take_in(beliefs: Beliefs, work: Workspace, row: int, sight: Sight, frame: i
     surprise = evidence.claim_faces(place, changes, claimed, body, bounds, work.columns)
     surprise += evidence.claim_ground(place, changes, claimed, body, bounds, work.columns)
 
-    food = sight.food[frame], sight.food_depth[frame], sight.food_spread[frame]
-    sightings = work.sightings[: find_sightings(work.sightings, work.patch[0], *food, surface, body.focal)]
+    pixels = sight.food[frame], sight.food_depth[frame], sight.food_spread[frame], surface
+    sightings = work.sightings[: find_sightings(work.sightings, work.patch[0], pixels, body.focal)]
     believed, census = beliefs.spheres[row], beliefs.census[row]
     return surprise + spheres.observe(believed, census, sightings, body, work.matching[0])
 
@@ -127,5 +127,4 @@ def remember(beliefs: Beliefs, rows: np.ndarray) -> None:
             beliefs.remembered[row, index] = beliefs.spheres[row, index]
         body = beliefs.bodies[row]
         if body.dark_for == 0:
-            evidence.place_square(beliefs.squares[row], body, beliefs.sightlines[row])
-            square.settle(beliefs.squares[row])
+            square.update(beliefs.squares[row], body, beliefs.sightlines[row])

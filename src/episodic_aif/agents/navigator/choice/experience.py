@@ -78,9 +78,7 @@ class Experience:
         settings, aware = self._settings, self._practice.awareness
         rng = np.random.default_rng([self._seed, len(self.decisions)])
         rows, situations, thoughts, verdicts = [], [], [], []
-        path = np.tile(
-            aware.mind.bodies, (settings.rollout + 1, 1)
-        )  # before each decision, and after the last
+        path = np.tile(aware.mind.bodies, (settings.rollout + 1, 1))  # before each decision, and at the end
         for t in range(settings.rollout):
             weights, thought = self._think(network)
             situations.append(self._survey.situation)

@@ -20,16 +20,14 @@ def hinted_bearing(situation: Situation) -> np.ndarray:
     first = targets[:, :1]
     prospect = ways["near_prospect"] + ways["far_prospect"] + ways["doubtful_prospect"] / 2
     prospect += (ways["slope_by_route"] + ways["prospect_above"]) * first["wanted"] * (first["above"] > 0)
-    prospect = (
-        prospect + (np.roll(prospect, 1, 1) + np.roll(prospect, -1, 1)) / 4 + AHEAD_BONUS * ways["ahead"]
-    )
+    beside = np.roll(prospect, 1, 1) + np.roll(prospect, -1, 1)
+    prospect = prospect + beside / 4 + AHEAD_BONUS * ways["ahead"]
     wanted = (targets["wanted"] > 0) & (targets["chance"] > LIKELY) & (targets["out_of_reach"] < OUT_OF_REACH)
     lasting = wanted & (targets["ends"] == 0)
     wanted = np.where(lasting.any(1, keepdims=True), lasting, wanted)
     best = targets[np.arange(len(targets)), wanted.argmax(1)]
-    bearing = np.where(
-        wanted.any(1), np.arctan2(best["route_aside"], best["route_ahead"]), prospect.argmax(1) * WAY_ANGLE
-    )
+    to_sphere = np.arctan2(best["route_aside"], best["route_ahead"])
+    bearing = np.where(wanted.any(1), to_sphere, prospect.argmax(1) * WAY_ANGLE)
     return (bearing + np.pi) % (2 * np.pi) - np.pi
 
 

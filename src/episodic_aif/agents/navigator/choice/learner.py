@@ -97,9 +97,8 @@ class ChoiceLearner(Learner):
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_save_checkpoint(checkpoint)
         if self._pool and self.done % ROUNDS_PER_POOL:
-            checkpoint["pool"] = {
-                key: torch.from_numpy(part) for key, part in self._pool.state_dict().items()
-            }
+            state = self._pool.state_dict()
+            checkpoint["pool"] = {key: torch.from_numpy(part) for key, part in state.items()}
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         super().on_load_checkpoint(checkpoint)

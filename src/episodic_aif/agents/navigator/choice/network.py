@@ -15,16 +15,7 @@ from torch import Tensor, nn
 from episodic_aif.agents.navigator.choice.settings import NetworkSettings
 from episodic_aif.agents.navigator.choice.terms import TERMS
 from episodic_aif.agents.navigator.jumps import JUMPS
-from episodic_aif.agents.navigator.prospects.situation import (
-    FEATURES,
-    JUMP,
-    SELF,
-    TARGET,
-    WAY,
-    WAYS,
-    Situation,
-    size_of,
-)
+from episodic_aif.agents.navigator.prospects.situation import FEATURES, WAYS, Situation
 from episodic_aif.errors import UserError
 from episodic_aif.networks.weights import load_with_settings, save_with_settings
 
@@ -59,18 +50,19 @@ class Choice(nn.Module):
         super().__init__()
         self.settings = settings
         way, target, width = settings.way_width, settings.target_width, settings.width
-        self.context = nn.Linear(size_of(SELF), way + target)
-        self.way_in = nn.Linear(size_of(WAY), way, bias=False)
+        of_way, of_target, of_jump, of_self = (part.shape[-1] for part in Situation.blank(1).numbers())
+        self.context = nn.Linear(of_self, way + target)
+        self.way_in = nn.Linear(of_way, way, bias=False)
         self.way_hidden = nn.Linear(way, way)
         self.way_out = nn.Linear(way, HEADS + PER_WAY)
-        self.target_in = nn.Linear(size_of(TARGET), target, bias=False)
+        self.target_in = nn.Linear(of_target, target, bias=False)
         self.target_hidden = nn.Linear(target, target)
         self.target_out = nn.Linear(target, HEADS)
-        self.join = nn.Linear(size_of(SELF) + HEADS * (way + 2 + target) + WAYS * PER_WAY, width)
+        self.join = nn.Linear(of_self + HEADS * (way + 2 + target) + WAYS * PER_WAY, width)
         self.norm = nn.LayerNorm(width)
         self.hidden = nn.Linear(width, width)
         self.answer = nn.Linear(width, JUMPS + len(TERMS) + JUMPS * len(TERMS))
-        self.jump_in = nn.Linear(size_of(JUMP), settings.jump_width, bias=False)
+        self.jump_in = nn.Linear(of_jump, settings.jump_width, bias=False)
         self.jump_context = nn.Linear(width, settings.jump_width)
         self.jump_out = nn.Linear(settings.jump_width, 1 + len(TERMS), bias=False)
         for layer in (self.jump_in, self.way_in, self.way_hidden, self.target_in, self.target_hidden):
@@ -81,9 +73,8 @@ class Choice(nn.Module):
             self.answer.bias.zero_()
 
     def forward(self, ways: Tensor, targets: Tensor, jumps: Tensor, own: Tensor) -> Prediction:
-        way_context, target_context = self.context(own)[:, None].split(
-            [self.settings.way_width, self.settings.target_width], 2
-        )
+        widths = [self.settings.way_width, self.settings.target_width]
+        way_context, target_context = self.context(own)[:, None].split(widths, 2)
         way = _each(self.way_hidden, self.way_in(ways) + way_context)  # [N, W, features]
         scores, in_place = self.way_out(way).mT.split([HEADS, PER_WAY], 1)
         attention = (2 * scores).softmax(2)  # [N, HEADS, W]

@@ -11,7 +11,7 @@ from episodic_aif.agents.navigator.choice.experience import Experience, Round, j
 from episodic_aif.agents.navigator.choice.network import Choice
 from episodic_aif.agents.navigator.choice.practice import Practice
 from episodic_aif.agents.navigator.choice.settings import ChoiceSettings
-from episodic_aif.agents.navigator.perception.views import quietly
+from episodic_aif.arena.embedded import quietly
 
 GROUP = 64  # arenas, at most. Smaller groups would keep more threads busy, but each has a cost in Python
 LATER = 0.25  # the share of the arenas that follow later rules than those of 2019
@@ -36,12 +36,10 @@ class Pool:
             groups = math.ceil(total / GROUP)
             for count in ((total + k) // groups for k in range(groups)):
                 if visits:
-                    tasks, unusual = draw_visits(TESTS_PER_ARENA * count, rng), 0.0
+                    tasks = draw_visits(TESTS_PER_ARENA * count, rng)
                 else:
-                    tasks, unusual = (
-                        draw_tasks(TASKS_PER_ARENA * count, passed, rng),
-                        settings.other_preferences,
-                    )
+                    tasks = draw_tasks(TASKS_PER_ARENA * count, passed, rng)
+                unusual = 0 if visits else settings.other_preferences
                 arenas_seed, choices_seed = rng.integers(2**62, size=2).tolist()
                 with quietly():
                     practice = Practice(tasks, count, rules, arenas_seed, settings.mind, unusual)

@@ -16,9 +16,8 @@ def train_choice(job: Job, journal: Journal) -> None:
     # The threads gather experience. Were torch to use them too, its sums would depend on their number.
     torch.set_num_threads(1)
     start = choice_of(job.start_from) if job.start_from else None
-    learner = ChoiceLearner(
-        settings, derive(job.seed, "training", "choice"), start, job.params.runtime.threads
-    )
+    seed = derive(job.seed, "training", "choice")
+    learner = ChoiceLearner(settings, seed, start, job.params.runtime.threads)
     fit(learner, journal, job.checkpoint, job.params.runtime.checkpoint_seconds, "cpu", job.name)
     learner.network.save(job.out / WEIGHTS)
     steps = settings.updates * settings.side_by_side * settings.rollout * GLANCE

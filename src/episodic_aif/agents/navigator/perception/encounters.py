@@ -6,14 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from episodic_aif.agents.navigator.perception import views
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight
-from episodic_aif.agents.navigator.perception.views import (
-    Views,
-    generate,
-    perhaps_varied,
-    rules_in_turn,
-    views_of,
-)
+from episodic_aif.agents.navigator.perception.views import Views
+from episodic_aif.agents.navigator.settings import GLANCE
 from episodic_aif.arena import tasks
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.rule_sets import Rules
@@ -31,7 +27,6 @@ TASKS, MEMORY_TESTS = 48, 8  # of one play
 COLOURFUL = ("second-visit", "second-visit", "water-maze", "radial-maze")
 
 WANDERING = (0, 1, 2, 3, 3, 3, 3, 3, 4, 5, 6)  # the actions that a wanderer draws from: mostly forward
-STRIDE = 3  # steps of a decision
 RESTARTING = 0.2  # the chance at each new action. Further on, it would mostly stare at a wall
 
 
@@ -41,9 +36,9 @@ def wander(arenas: Sequence[Arena], rules: Rules, rng: np.random.Generator) -> I
     played = EmbeddedArenas(configs, seed=int(rng.integers(2**62)), resolution=RESOLUTION, rules=rules)
     played.reset()
     while True:
-        actions, steps = rng.choice(WANDERING, SIDE_BY_SIDE), KEPT_EVERY * STRIDE
+        actions, steps = rng.choice(WANDERING, SIDE_BY_SIDE), KEPT_EVERY * GLANCE
         for step in range(steps):
-            if step % STRIDE == 0:
+            if step % GLANCE == 0:
                 yield played
             played.cut_short((step == steps - 1) & (rng.random(SIDE_BY_SIDE) < RESTARTING))
             played.step(actions, draw=False)
@@ -57,15 +52,15 @@ def _draw_tasks(rng: np.random.Generator) -> list[Arena]:
 
 def meet(play: Play, rng: np.random.Generator, frames: int, vary: bool) -> Iterator[Views]:
     """At least that many frames, a few at a time. Those of a blackout are left out."""
-    for rules in rules_in_turn(RULES_IN_TURN, rng):
+    for rules in views.rules_in_turn(RULES_IN_TURN, rng):
         varying = vary and rng.random() > PLAIN
-        playing = play(_draw_tasks(rng), perhaps_varied(rules, rng) if varying else rules, rng)
+        playing = play(_draw_tasks(rng), views.perhaps_varied(rules, rng) if varying else rules, rng)
         for arenas in itertools.islice(playing, 0, DECISIONS, KEPT_EVERY):
             if frames <= 0:
                 return
             observation = arenas.look()
             lit = observation.frames.any((1, 2, 3))
-            seen, field_of_view, truth = views_of(arenas, observation, rng, varying)
+            seen, field_of_view, truth = views.views_of(arenas, observation, rng, varying)
             yield Views(seen[lit], field_of_view[lit], Sight(*(each[lit] for each in truth)))
             frames -= lit.sum()
 
@@ -76,4 +71,4 @@ def to_learn_from(
     """At least that many, in varied looks. The share `clutter` are views of cluttered arenas."""
     cluttered = math.floor(frames * clutter)
     yield from meet(play, rng, frames - cluttered, vary=True)
-    yield from generate(rng, cluttered, per_arena, vary=True)
+    yield from views.generate(rng, cluttered, per_arena, vary=True)

@@ -10,17 +10,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from episodic_aif.agents.navigator.perception.network import LogBelief, Perception
-from episodic_aif.agents.navigator.perception.pixels import (
-    FOOT,
-    LAST,
-    LEFT,
-    RIGHT,
-    TOP,
-    compiled,
-    find_runs,
-    focal_length,
-)
-from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Surface
+from episodic_aif.agents.navigator.perception.pixels import FOOT, LAST, LEFT, RIGHT, TOP, compiled, find_runs
+from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Surface, focal_length
 from episodic_aif.agents.navigator.perception.views import Views
 
 ATTENTION = np.array([0.1, 0.3, 0.25, 0.5, 1.0, 1.3, 1.3, 2.0, 1.0, 1.5, 1.0])  # for each Surface
@@ -79,10 +70,8 @@ def _choose_pixels(
             for column in range(RESOLUTION):
                 weight = ATTENTION[surface[n, row, column]]
                 if food[n, row, column]:
-                    weight += (
-                        ATTENTION_TO_FOOD
-                        * inverse_root[runs[n, RIGHT, row, column] - runs[n, LEFT, row, column]]
-                    )
+                    width = runs[n, RIGHT, row, column] - runs[n, LEFT, row, column]
+                    weight += ATTENTION_TO_FOOD * inverse_root[width]
                 total += weight * inverse_root[runs[n, FOOT, row, column] - runs[n, TOP, row, column]]
                 totals[row * RESOLUTION + column] = total
         chosen[n] = np.searchsorted(totals[:-1], (np.arange(count) + start) * (total / count))

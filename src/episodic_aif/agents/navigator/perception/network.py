@@ -15,7 +15,7 @@ from torch.nn.functional import pad, softplus
 from episodic_aif.agents.navigator.perception import pixels
 from episodic_aif.agents.navigator.perception.pixels import CUES, EYE, GUESSES, PATCH, PATCH_INPUTS, PATCHES
 from episodic_aif.agents.navigator.perception.settings import NetworkSettings
-from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food, Sight, Surface
+from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Food, Sight, Surface, focal_length
 from episodic_aif.errors import UserError
 from episodic_aif.networks.weights import load_with_settings, save_with_settings
 
@@ -113,9 +113,8 @@ class Perception(nn.Module):
         guesses = torch.cat([cues[:, :GUESSES].T, pointed.gather(1, strip.expand(POINTERS, -1))])
         lifts = lift.index_select(0, frame)
         depth, food_depth = (_log_depth(each, guesses, lifts) for each in depths)
-        return Belief(
-            surface, food, depth, food_depth, LogBelief(lift + math.log(EYE), _spread(height_spread))
-        )
+        height = LogBelief(lift + math.log(EYE), _spread(height_spread))
+        return Belief(surface, food, depth, food_depth, height)
 
     @torch.inference_mode()
     def see(self, frames: np.ndarray, field_of_view: float | np.ndarray) -> Sight:
@@ -126,7 +125,7 @@ class Perception(nn.Module):
                 f"not {frames.dtype} {list(frames.shape)}"
             )
         frames = np.ascontiguousarray(frames)
-        focal = pixels.focal_length(np.full(len(frames), field_of_view))
+        focal = focal_length(np.full(len(frames), field_of_view))
         kinds = (np.uint8, np.float32, np.float32, np.float32, np.uint8, np.float32, np.float32)
         images = [np.empty(frames.shape[:3], kind) for kind in kinds]
         sight = Sight(*images, *np.empty((2, len(frames)), np.float32))
@@ -140,16 +139,14 @@ class Perception(nn.Module):
         keys = pixels.key_pixels(runs)
         belief = self(frames, runs, focal, keys)
         confidence, surface = belief.surface.softmax(0).max(0)
-        depth, food_depth = (
-            each.mean.exp().clamp(*DEPTH_RANGE) for each in (belief.depth, belief.food_depth)
-        )
+        depth = belief.depth.mean.exp().clamp(*DEPTH_RANGE)
         source, into.depth[:] = pixels.interpolate(keys, surface.numpy(), depth.numpy())
         for image, at_keys in (
             (into.surface, surface.byte()),
             (into.confidence, confidence),
             (into.spread, belief.depth.spread),
             (into.food, (belief.food + FOOD_DOUBT).max(0).indices.byte()),
-            (into.food_depth, food_depth),
+            (into.food_depth, belief.food_depth.mean.exp().clamp(*DEPTH_RANGE)),
             (into.food_spread, belief.food_depth.spread),
         ):
             at_keys.numpy().take(source, out=image, mode="wrap")  # the mode that writes in place

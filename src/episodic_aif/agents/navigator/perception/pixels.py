@@ -28,11 +28,6 @@ _SHARPNESS = (np.log1p(np.arange(256) / 2) / 2).astype(np.float32)
 _KEY_ROW, _KEY_COLUMN = (np.isin(np.arange(RESOLUTION), [*range(0, LAST, step), LAST]) for step in (4, PATCH))
 
 
-def focal_length(field_of_view: np.ndarray) -> np.ndarray:
-    """In pixels, from degrees."""
-    return HORIZON / np.tan(np.radians(field_of_view / 2))
-
-
 @compiled
 def _steps(before: np.ndarray, after: np.ndarray, steps: np.ndarray) -> None:
     """The largest difference in any channel: uint8 [3 K] twice -> [K]."""
@@ -68,12 +63,8 @@ def find_runs(frames: np.ndarray) -> np.ndarray:
             for column in range(RESOLUTION):
                 highest, lowest = min(highest, top[row, column]), max(lowest, foot[row, column])
                 if column == LAST or right[row, column + 1] > EDGE:
-                    for field, value in (
-                        (LEFT, start),
-                        (RIGHT, column),
-                        (HIGHEST, highest),
-                        (LOWEST, lowest),
-                    ):
+                    ends = (LEFT, start), (RIGHT, column), (HIGHEST, highest), (LOWEST, lowest)
+                    for field, value in ends:
                         runs[field, row, start : column + 1] = value
                     start, highest, lowest = column + 1, LAST, 0
     return found
@@ -120,9 +111,8 @@ def cut_patches(frames: np.ndarray, runs: np.ndarray, focal: np.ndarray) -> np.n
             for channel in range(3):
                 patches[p, 5 * k + channel] = frames[n, row, column, channel] / np.float32(96) - 1.25
             sideways = runs[n, STEP_RIGHT, row]
-            patches[p, 5 * k + 3] = _SHARPNESS[
-                max(sideways[column - 1], sideways[column], sideways[column + 1])
-            ]
+            sharpest = max(sideways[column - 1], sideways[column], sideways[column + 1])
+            patches[p, 5 * k + 3] = _SHARPNESS[sharpest]
             patches[p, 5 * k + 4] = _SHARPNESS[runs[n, STEP_DOWN, row, column]]
     cues = cues_at(frames, runs, focal, middles)
     for p in range(len(patches)):

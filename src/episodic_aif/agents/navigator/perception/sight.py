@@ -50,6 +50,11 @@ class Sight(NamedTuple):
     height_spread: np.ndarray  # float32 [N]
 
 
+def focal_length(field_of_view: float | np.ndarray) -> np.ndarray:
+    """In pixels, from degrees."""
+    return RESOLUTION / 2 / np.tan(np.radians(field_of_view / 2))
+
+
 def _table(by_part_of_name: dict[str, int], otherwise: int) -> np.ndarray:
     """uint8, for each of the arena's SURFACES: the first entry that its name holds."""
     found = ([label for part, label in by_part_of_name.items() if part in name] for name in SURFACES)
@@ -74,9 +79,8 @@ SURFACE_OF = _table(
     },
     Surface.SKY,
 )
-UPRIGHT_SURFACE_OF = np.where(
-    np.isin(SURFACE_OF, (Surface.TOP, Surface.SLOPE)), np.uint8(Surface.FACE), SURFACE_OF
-)
+_FACING_UP = np.isin(SURFACE_OF, (Surface.TOP, Surface.SLOPE))
+UPRIGHT_SURFACE_OF = np.where(_FACING_UP, np.uint8(Surface.FACE), SURFACE_OF)
 FOOD_OF = _table(
     {
         "Bad": Food.RED,

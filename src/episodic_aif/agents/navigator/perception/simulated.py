@@ -8,23 +8,16 @@ import math
 
 import numpy as np
 
-from episodic_aif.agents.navigator.perception.pixels import EYE, LAST, focal_length
-from episodic_aif.agents.navigator.perception.sight import (
-    FARTHEST,
-    FOOD_OF,
-    RESOLUTION,
-    SURFACE_OF,
-    UPRIGHT_SURFACE_OF,
-    Food,
-    Sight,
-    Surface,
-)
+from episodic_aif.agents.navigator.perception import sight
+from episodic_aif.agents.navigator.perception.pixels import EYE, LAST
+from episodic_aif.agents.navigator.perception.sight import FOOD_OF, RESOLUTION, SURFACE_OF, Sight, Surface
 from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.engine.compiling import cached
 from episodic_aif.arena.engine.vectors import compiled, inlined
 
 SKY, FENCE, FLOOR, TOP, FACE, SLOPE, GLASS, PUSHABLE, DEATH, HEAT, SPHERE = map(int, Surface)
-RED, PIXELS, SMALLEST_SPREAD = int(Food.RED), RESOLUTION**2, 0.01
+RED, PIXELS, SMALLEST_SPREAD = int(sight.Food.RED), RESOLUTION**2, 0.01
+CHUNK = 8  # frames at a time, so that the truth stays in the processor's cache
 
 # For each Surface, rounded from the released network's errors along walks in the competition's design tasks.
 # Spreads: where it is close and its foot shows; where it is far; and where its foot is hidden.
@@ -76,9 +69,8 @@ def _noise_at(noise: np.ndarray, surface: int, log_depth: float, column: int, ji
     total = BY_PIXEL * jitter
     for place, weight in ((deep, BY_DEPTH), (across, BY_COLUMN)):
         knot = int(place)
-        total += weight * (
-            noise[surface, knot] + (place - knot) * (noise[surface, knot + 1] - noise[surface, knot])
-        )
+        before, after = noise[surface, knot], noise[surface, knot + 1]
+        total += weight * (before + (place - knot) * (after - before))
     return _heavy_tailed(total)
 
 
@@ -98,7 +90,7 @@ def _find_starts(truth: tuple, nearest: np.ndarray, starts: np.ndarray) -> None:
     """For each of H * W pixels: the depth of the first thing, and whether a run starts there."""
     solid_depth, solid_kind, up, clear_depth, clear_kind, clear_up = truth
     for at in range(PIXELS):
-        nearest[at] = min(min(solid_depth[at], clear_depth[at]), np.float32(FARTHEST))
+        nearest[at] = min(min(solid_depth[at], clear_depth[at]), np.float32(sight.FARTHEST))
     for at in range(PIXELS - RESOLUTION):
         below = at + RESOLUTION
         step = STEP_IN_GROUND if max(up[at], clear_up[at]) > UPWARD else STEP_IN_FACE
@@ -118,9 +110,8 @@ def _misjudge(surface: int, depth: float, footed: bool, column: int, frame: tupl
     far, severity, height_error, height_spread, noise, jitter = frame
     log_depth = math.log(max(np.float32(depth), np.float32(0.01)))
     close, distant = ERRORS[surface, CLOSE], ERRORS[surface, DISTANT]
-    spread = severity * (
-        close + min(depth / far, 1.0) * (distant - close) if footed else ERRORS[surface, HIDDEN]
-    )
+    usual = close + min(depth / far, 1.0) * (distant - close) if footed else ERRORS[surface, HIDDEN]
+    spread = severity * usual
     error = spread * _noise_at(noise, surface, log_depth, column, jitter[column])
     if surface != FENCE and footed:  # its depth comes from the ground, and so from the eye's height
         error, spread = error + height_error, math.sqrt(spread**2 + height_spread**2)
@@ -139,7 +130,7 @@ def _start_runs(row: int, columns: np.ndarray, truth: tuple, frame: tuple, room:
     for column in columns:
         at = row * RESOLUTION + column
         kind, depth, covered = solid_kind[at], nearest[at], clear_depth[at] < solid_depth[at]
-        surface = int(SURFACE_OF[kind] if up[at] > UPWARD else UPRIGHT_SURFACE_OF[kind])
+        surface = int(SURFACE_OF[kind] if up[at] > UPWARD else sight.UPRIGHT_SURFACE_OF[kind])
         surface = int(SURFACE_OF[clear_kind[at]]) if covered else surface
         footed = _is_level(surface if row == LAST else shown[column])
         if row < LAST:
@@ -150,17 +141,15 @@ def _start_runs(row: int, columns: np.ndarray, truth: tuple, frame: tuple, room:
             continue
         depths[at], spreads[at] = _misjudge(surface, depth, footed, column, frame)
         of_food[0, column], of_food[1, column] = depths[at], spreads[at]
-        if (surface != DEATH or depth > far) and _doubted(
-            noise, surface, severity * ERRORS[surface, MISTAKEN]
-        ):
+        mistakable = surface != DEATH or depth > far
+        if mistakable and _doubted(noise, surface, severity * ERRORS[surface, MISTAKEN]):
             surfaces[at], foods[at] = ERRORS[surface, TAKEN_FOR], RED * (surface == DEATH)
         overlooked = COVERED_FOOD_OVERLOOKED if covered else FAR_FOOD_OVERLOOKED * (depth > far)
         if FOOD_OF[kind] and not _doubted(noise, SPHERE, severity * overlooked):
             foods[at] = FOOD_OF[kind]
             if covered:
-                of_food[0, column], of_food[1, column] = _misjudge(
-                    SPHERE, solid_depth[at], footed, column, frame
-                )
+                ratio, spread = _misjudge(SPHERE, solid_depth[at], footed, column, frame)
+                of_food[0, column], of_food[1, column] = ratio, spread
 
 
 @compiled
@@ -257,12 +246,12 @@ class SimulatedSight:
         self._severity = np.where(first, rng.uniform(*self._range, len(first)), self._severity)
         jitter = rng.standard_normal((len(first), RESOLUTION))
 
-        solid, clear = arenas.truth()
         height = np.tile(position[:, 1] + np.float32(0.01), (2, 1))  # the floor is at -0.01
-        far = FAR * float(focal_length(np.array(arenas.rules.field_of_view)))
-        truth, images = (
-            tuple(each.reshape(-1, PIXELS) for each in part) for part in (solid + clear, self._images)
-        )
-        _see_all(truth, far, self._severity, self._noise, jitter, height, images)
+        far = FAR * float(sight.focal_length(arenas.rules.field_of_view))
+        for rows in (slice(start, start + CHUNK) for start in range(0, len(first), CHUNK)):
+            truth = tuple(each.reshape(-1, PIXELS) for layer in arenas.truth(rows) for each in layer)
+            images = tuple(each[rows].reshape(-1, PIXELS) for each in self._images)
+            errors = self._severity[rows], self._noise[rows], jitter[rows]
+            _see_all(truth, far, *errors, height[:, rows], images)
         surface, *others = self._images
         return Sight(surface, np.broadcast_to(np.float32(1), surface.shape), *others, *height)

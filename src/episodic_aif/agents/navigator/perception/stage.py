@@ -4,7 +4,7 @@ from episodic_aif import storage
 from episodic_aif.agents.navigator.perception.learner import PerceptionLearner, SightLearner
 from episodic_aif.agents.navigator.perception.network import WEIGHTS, Perception
 from episodic_aif.agents.navigator.perception.settings import CARD, CARD_KIND
-from episodic_aif.agents.navigator.perception.views import quietly
+from episodic_aif.arena.embedded import quietly
 from episodic_aif.seeds import derive
 from episodic_aif.training.job import Job, Journal
 from episodic_aif.training.task_settings import check_same_shape

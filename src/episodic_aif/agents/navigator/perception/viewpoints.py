@@ -41,12 +41,8 @@ def viewpoints(layout: Layout, count: int) -> np.ndarray:
     radius = np.where(role == RAMP, 0.5 * np.hypot(1, height / length), 0.5)
     eye = np.where((outside == 0) & np.isin(role, (PLATFORM, RAMP)), top + radius, 0.5).max(1)
     within = (role == TUNNEL) & (abs(across) < 0.4 * width - 0.5)
-    blocked = (
-        (outside < 0.5)
-        & (role != ZONE)
-        & ~within
-        & (abs(eye[:, None] - (base + top) / 2) < (top - base) / 2 + 0.2)
-    )
+    at_its_height = abs(eye[:, None] - (base + top) / 2) < (top - base) / 2 + 0.2
+    blocked = (outside < 0.5) & (role != ZONE) & ~within & at_its_height
     free = ~blocked.any(1) & (np.maximum(abs(eye_x - 20), abs(eye_z - 20)) < SIDE / 2 - 0.5)
     eye += (rng.random(tries) < 0.03) * rng.uniform(0, 2, tries) - 0.01  # falling; and the floor's level
     eye_x, eye_z = np.clip((eye_x, eye_z), 0.5, SIDE - 0.5)  # in case too few places are free

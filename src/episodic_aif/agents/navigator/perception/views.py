@@ -2,9 +2,8 @@
 
 import itertools
 import math
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ import numpy as np
 from episodic_aif.agents.navigator.perception.pixels import compiled
 from episodic_aif.agents.navigator.perception.sight import RESOLUTION, Sight, as_sight
 from episodic_aif.agents.navigator.perception.viewpoints import viewpoints
-from episodic_aif.arena.embedded import SURFACES, CrowdedArenaWarning, EmbeddedArenas, Surfaces
+from episodic_aif.arena.embedded import SURFACES, EmbeddedArenas, Surfaces, quietly
 from episodic_aif.arena.interface import Observation
 from episodic_aif.arena.rule_sets import Rules, rule_set
 from episodic_aif.arena.tasks.clutter import Layout
@@ -30,11 +29,6 @@ class Views(NamedTuple):
     frames: np.ndarray  # uint8 [N, H, W, 3]
     field_of_view: np.ndarray  # [N], in degrees
     truth: Sight
-
-
-def quietly() -> AbstractContextManager[None]:
-    """A generated arena may be crowded. Only one thread may change the filters of warnings."""
-    return warnings.catch_warnings(action="ignore", category=CrowdedArenaWarning)
 
 
 def varied(rules: Rules, rng: np.random.Generator) -> Rules:
@@ -113,9 +107,8 @@ def views_of(
     frames, truth = observation.frames, arenas.truth()
     if repaint:
         _repaint(frames, truth.solid, rng)
-    return Views(
-        frames, np.full(len(frames), arenas.rules.field_of_view), as_sight(truth, observation.position)
-    )
+    field_of_view = np.full(len(frames), arenas.rules.field_of_view)
+    return Views(frames, field_of_view, as_sight(truth, observation.position))
 
 
 def joined(parts: Iterable[Views]) -> Views:

@@ -39,9 +39,8 @@ def _travel(
         cell = cell_of(at_x, at_z)
         nose = cell_of(at_x - aside_z, at_z + aside_x)
         sides = cell_of(at_x + aside_x, at_z + aside_z), cell_of(at_x - aside_x, at_z - aside_z)
-        risk = max(
-            risk_of(place, cell), risk_of(place, nose), risk_of(place, sides[0]), risk_of(place, sides[1])
-        )
+        beside = max(risk_of(place, sides[0]), risk_of(place, sides[1]))
+        risk = max(risk_of(place, cell), risk_of(place, nose), beside)
         height, to_ramp, _ = cross(place, cell, level, on_ramp)
         falls = level - height > climb(level, on_ramp or to_ramp) and not (on_ramp and to_ramp)
         stopped = cross(place, nose, height, to_ramp)[2] > BARRED
@@ -117,9 +116,8 @@ def imagine_jumps(
             cell = cell_of(x + MARGIN * MARGINS[k, 0], z + MARGIN * MARGINS[k, 1])
             jump.beside_death += risk_of(place, cell) / SURE_RISK / 4
             if state[0] > 0:
-                jump.beside_edge += (
-                    state[0] - cross(place, cell, state[0], state[1])[0] > climb(state[0], state[1])
-                ) / 4
+                drop = state[0] - cross(place, cell, state[0], state[1])[0]
+                jump.beside_edge += (drop > climb(state[0], state[1])) / 4
 
         sine, cosine = math.sin(yaw), math.cos(yaw)
         ahead, aside = (vx * sine + vz * cosine) * STEP, (vx * cosine - vz * sine) * STEP

@@ -195,9 +195,8 @@ def _set_out(nodes: np.ndarray, search: Record, place: Record, body: Record) -> 
         level, ramp, first_doubt = cross(place, between, start, on_ramp)
         level, ramp, doubt = cross(place, cell, level, ramp)
         drop = (start - level) * (start - level > climb(level, ramp or on_ramp))
-        walk = _Walk(
-            level, ramp, min(max(doubt, first_doubt), MOST_DOUBT), risk_of(place, cell), none, drop, none
-        )
+        doubt = min(max(doubt, first_doubt), MOST_DOUBT)
+        walk = _Walk(level, ramp, doubt, risk_of(place, cell), none, drop, none)
         index = node_at(x, z, level)
         node = nodes[index]
         _leave_measures(node, walk)

@@ -15,16 +15,13 @@ from episodic_aif.agents.navigator.jumps import JUMPS
 
 WAYS = 24  # bearings, the first straight ahead
 WAY_ANGLE = math.tau / WAYS
+BORDERS = tuple(math.tan((k + 1 / 2) * WAY_ANGLE) for k in range(WAYS // 4))  # between ways, as slopes
 TARGETS = 7  # spheres
 NEAR = 4.0  # units, at which nearness is a half
 
 
 def _numbers(*names: str) -> np.dtype:
     return np.dtype([(name, np.float32) for name in names])
-
-
-def size_of(numbers: np.dtype) -> int:
-    return len(numbers.names or ())
 
 
 WAY = _numbers(
@@ -109,5 +106,10 @@ def squashed(amount: float, half: float) -> float:
 
 
 @inlined
-def way_of(bearing: float) -> int:
-    return math.floor(bearing / WAY_ANGLE + 1 / 2) % WAYS
+def way_of(ahead: float, aside: float) -> int:
+    """The way nearest to a direction. Counting the borders passed is far quicker than an arctangent."""
+    passed = 0
+    for slope in BORDERS:
+        passed += abs(aside) > slope * abs(ahead)
+    passed = passed if ahead >= 0 else WAYS // 2 - passed
+    return (passed if aside >= 0 else -passed) % WAYS

@@ -255,10 +255,8 @@ def _describe(target: Record, sphere: Record, approach: Record, body: Record) ->
 
 @inlined
 def _describe_route(target: Record, approach: Record, nodes: np.ndarray) -> None:
-    target.route_ahead, target.route_aside = (
-        math.cos(approach.route_bearing),
-        math.sin(approach.route_bearing),
-    )
+    target.route_ahead = math.cos(approach.route_bearing)
+    target.route_aside = math.sin(approach.route_bearing)
     target.out_of_reach = squashed(approach.gap, 1 / 2)
     target.route_length = target.doubt = 1
     if approach.node >= 0:

@@ -20,14 +20,7 @@ from episodic_aif.agents.navigator.belief.surfaces import (
     is_face,
 )
 from episodic_aif.agents.navigator.prospects.routes import HIDDEN_ABOVE, LAYER, RAISED, node_at
-from episodic_aif.agents.navigator.prospects.situation import (
-    NEAR,
-    WAY_ANGLE,
-    WAYS,
-    nearness,
-    squashed,
-    way_of,
-)
+from episodic_aif.agents.navigator.prospects.situation import WAY_ANGLE, WAYS, nearness, squashed, way_of
 from episodic_aif.agents.navigator.prospects.terrain import climb, cross
 
 LINES = 2  # straight lines for each way
@@ -37,7 +30,7 @@ BARRED = 0.12  # nats of doubt that end a line
 SOON, LATER = 8.0, 30.0  # costs of a route at which what it leads to counts for a half
 DOUBTFUL = 0.45  # nats
 AHEAD_BONUS = 0.08
-WELL_TRODDEN = 12.0  # glances
+WELL_TRODDEN, TRODDEN_WITHIN = 12.0, 8.0  # glances; and units of a line over which they are counted
 
 
 @compiled
@@ -75,7 +68,7 @@ def _follow_line(
         cell = cell_at(i, j)
         surface = place.surface[cell]
         hidden += STRIDE * ((place.looked[cell] == 0) & (distance < fence))
-        visited += place.visited[cell] * (1 < distance < 2 * NEAR)
+        visited += place.visited[cell] * (1 < distance < TRODDEN_WITHIN)
         if surface == UNSEEN and not unseen and place.clear[cell] > level + HIDDEN_ABOVE:
             unseen = nearness(distance - RADIUS)
         if level or surface & ~FLOOR:
@@ -128,9 +121,8 @@ def richest_way(ways: np.ndarray) -> float:
         prospect = AHEAD_BONUS * ways[k].ahead
         for beside in range(-1, 2):
             way = ways[(k + beside) % WAYS]
-            prospect += (way.near_prospect + way.far_prospect + way.doubtful_prospect / 2) / (
-                4 if beside else 1
-            )
+            total = way.near_prospect + way.far_prospect + way.doubtful_prospect / 2
+            prospect += total / (4 if beside else 1)
         if prospect > most:
             best, most = k, prospect
     return best * WAY_ANGLE
@@ -147,6 +139,7 @@ def look_down_routes(
     ways: np.ndarray, nodes: np.ndarray, search: Record, way_to: np.ndarray, place: Record, body: Record
 ) -> None:
     """Add up the prospect: how many square units that may hide a sphere the routes of each way lead to."""
+    sine, cosine = math.sin(body.yaw), math.cos(body.yaw)
     for k in range(search.reached):
         index = search.order[k]
         node = nodes[index]
@@ -161,7 +154,9 @@ def look_down_routes(
             continue
         waypoint = nodes[node.waypoint]
         if way_to[node.waypoint] < 0:
-            way_to[node.waypoint] = way_of(bearing_to(body, waypoint.x, waypoint.z))
+            x, z = waypoint.x - body.x, waypoint.z - body.z
+            z += x == z == 0  # as `bearing_to` has it
+            way_to[node.waypoint] = way_of(x * sine + z * cosine, (x * cosine - z * sine) * body.side)
         way = ways[way_to[node.waypoint]]
         surface = place.surface[cell]
         if surface == SLOPE and not place.visited[cell]:

@@ -31,12 +31,12 @@ COLUMN_OFFSETS = np.array([column_offset.py_func(k) for k in range(COLUMNS)])  #
 class Moment(NamedTuple):
     pose: np.ndarray  # x, y, z and yaw, on its episode's axes
     frame: np.ndarray  # uint8 [42, 42, 3]
-    claims: np.ndarray  # CLAIM: what it said about the map (eq. N2)
-    rays: np.ndarray  # RAY
-    spheres: np.ndarray  # FOOD that was left, if the episode ended with it
     reward: float  # that followed, less the cost of time: a meal, a reward with nothing in view, or harm
     reward_place: np.ndarray  # x, y and z
-    ended: bool  # the episode of memory ended with it
+    claims: np.ndarray = np.zeros(0, CLAIM)  # what it said about the map (eq. N2)
+    rays: np.ndarray = np.zeros(0, RAY)
+    spheres: np.ndarray = np.zeros(0, FOOD)  # that were left, if the episode ended with it
+    ended: bool = False  # the episode of memory ended with it
 
 
 def capture(mind: Mind, row: int, frame: np.ndarray) -> Moment:
@@ -51,9 +51,7 @@ def capture(mind: Mind, row: int, frame: np.ndarray) -> Moment:
     pose = np.array([body[name] for name in ("x", "y", "z", "yaw")])
     rays = _rays(beliefs.outlines[row], body, frame) if body["dark_for"] == 0 else np.zeros(0, RAY)
     thumbnail = frame[::THUMBNAIL, ::THUMBNAIL].copy()
-    return Moment(
-        pose, thumbnail, claims, rays, np.zeros(0, FOOD), float(body["meal"]), pose[[X, Y, Z]], False
-    )
+    return Moment(pose, thumbnail, float(body["meal"]), pose[[X, Y, Z]], claims, rays)
 
 
 def spheres_left(mind: Mind, row: int) -> np.ndarray:

@@ -155,9 +155,7 @@ def _landmark_ratio(sketch: Sketch, ray: Record, x: float, z: float, yaw: float)
 @inlined
 def _ratio(sketch: Sketch, ray: Record, x: float, z: float, yaw: float) -> float:
     sine, cosine = math.sin(yaw), math.cos(yaw)
-    farthest = (
-        ray.reach * (1 + 3 * ray.error) + 3 if not ray.at_fence else ray.reach * (1 - 2 * ray.error) - 2
-    )
+    farthest = ray.reach * (1 - 2 * ray.error) - 2 if ray.at_fence else ray.reach * (1 + 3 * ray.error) + 3
     expected, known, strides = real(1), 0, 1
     cell = cell_of(x + sine, z + cosine)
     while expected < min(farthest, FARTHEST) and sketch.clearance[cell] > HIT:

@@ -11,7 +11,7 @@ from episodic_aif.agents.navigator.belief.spheres import RECALLED, REWARDED
 from episodic_aif.agents.navigator.belief.steps import MEAL
 from episodic_aif.agents.navigator.recall import recognition
 from episodic_aif.agents.navigator.recall.geometry import Bounds, Placing
-from episodic_aif.agents.navigator.recall.moments import CLAIM, RAY, Moment, spheres_left
+from episodic_aif.agents.navigator.recall.moments import RAY, Moment, spheres_left
 from episodic_aif.agents.navigator.recall.recognition import Hypothesis
 from episodic_aif.agents.navigator.recall.rooms import Room, blend
 from episodic_aif.memory.store import EpisodicStore, Forgetting, Memory
@@ -56,13 +56,10 @@ class Recollection:
             return
         rays = moment.rays.copy()
         recognition.rate_hues(rays, self._hues)
-        keys = np.array(
-            [rays["x"] // SPOT, rays["z"] // SPOT, rays["yaw"] % math.tau // SECTOR, rays["landmark"]]
-        )
-        slots = [self._slots.setdefault(tuple(key), len(self._slots)) for key in keys.T.tolist()]
-        self._rays = np.concatenate(
-            [self._rays, np.zeros(len(self._slots) - len(self._rays), RAY)], dtype=RAY
-        )
+        keys = rays["x"] // SPOT, rays["z"] // SPOT, rays["yaw"] % math.tau // SECTOR, rays["landmark"]
+        slots = [self._slots.setdefault(tuple(key), len(self._slots)) for key in np.array(keys).T.tolist()]
+        room_for_more = np.zeros(len(self._slots) - len(self._rays), RAY)
+        self._rays = np.concatenate([self._rays, room_for_more], dtype=RAY)
         self._rays[slots] = rays
         self._recognise(Bounds.of(mind.beliefs.squares[row]))
         self._recall_food(mind, row)
@@ -80,9 +77,7 @@ class Recollection:
             pose = np.array([body[name] for name in ("x", "y", "z", "yaw")])
             last = self.store.of(self.episode)[-1:]
             frame = last[0].content.frame if last else np.zeros((1, 1, 3), np.uint8)
-            ending = Moment(
-                pose, frame, np.zeros(0, CLAIM), np.zeros(0, RAY), left, reward, pose[:3] + ahead, True
-            )
+            ending = Moment(pose, frame, reward, pose[:3] + ahead, spheres=left, ended=True)
             self._store(Memory(self.episode, step, 2 * MEAL, ending))
 
         if self.recalled and self.recalled.chance > SAME_ROOM:
@@ -109,15 +104,15 @@ class Recollection:
             return []
         room, placing, _ = self.recalled.hypothesis
         moments = [(moment, own) for moment, own in room.moments() if len(moment.rays)]
+        if not moments:
+            return []
         here, yaw = placing.apply(pose[:3:2]), pose[3] + placing.turn
         gaps = [
             math.dist(own.apply(moment.pose[:3:2]), here)
             - 2 * SPOT * math.cos(moment.pose[3] + own.turn - yaw)
             for moment, own in moments
         ]
-        chosen = (
-            [int(np.argmin(gaps)), *range(len(moments) - 1, -1, -3)[: count - 1][::-1]] if moments else []
-        )
+        chosen = [int(np.argmin(gaps)), *range(len(moments) - 1, -1, -3)[: count - 1][::-1]]
         return [moments[k][0].frame for k in chosen]
 
     def _store(self, memory: Memory[Moment]) -> None:

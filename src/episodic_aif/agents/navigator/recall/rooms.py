@@ -12,6 +12,7 @@ from episodic_aif.agents.navigator.belief.body import RADIUS
 from episodic_aif.agents.navigator.belief.evidence import TALL
 from episodic_aif.agents.navigator.belief.grid import CELL, SIDE, cell_at, cell_of, index_of
 from episodic_aif.agents.navigator.belief.kernels import real, whole
+from episodic_aif.agents.navigator.belief.mind import SAME_SPHERE
 from episodic_aif.agents.navigator.belief.place import CHANGE, Claim, blank_place, closeness, revise
 from episodic_aif.agents.navigator.belief.surfaces import FACE, FENCE, GLASS, UNSEEN
 from episodic_aif.agents.navigator.perception.sight import Food
@@ -22,7 +23,6 @@ from episodic_aif.memory.store import EpisodicStore
 FAINTEST = 0.12  # the least weight of a wall that counts in recognition
 PAINTED = 2  # cells around a ray's end that take its hue
 MOST_LANDMARKS = 64  # rays
-SAME_SPHERE = 4.0  # units
 LARGEST = 2.5  # of a sphere's radii
 RECALLED_WEIGHT = 0.4  # of the weight that a cell had, since things change and the placing is rough
 SUREST_RECALLED = 3.0  # so that any near view overrules it
@@ -76,17 +76,14 @@ class Room:
         landmarks = np.concatenate(seen, dtype=RAY)
         landmarks = landmarks[:: len(landmarks) // MOST_LANDMARKS + 1].copy()
         place = places[0]
-        walls = (
-            np.isin(place["surface"], (FACE, GLASS)) & (place["height"] > TALL) & (place["weight"] > FAINTEST)
-        )
+        surface, height, weight = (place[name].copy() for name in ("surface", "height", "weight"))
+        walls = np.isin(surface, (FACE, GLASS)) & (height > TALL) & (weight > FAINTEST)
         wrapped = np.pad(~walls.reshape(SIDE, SIDE), SIDE // 8, "wrap")
         wrapped[0, 0] = False  # so that there is some wall to be far from
         inner = slice(SIDE // 8, -SIDE // 8)
         clearance = (CELL * distance_transform_edt(wrapped)[inner, inner]).clip(max=SIDE // 8 * CELL)
-        surface, height, weight = (place[name].copy() for name in ("surface", "height", "weight"))
-        return Sketch(
-            surface, height, weight, place["looked"] > 0, clearance.astype(np.float32).ravel(), hue, landmarks
-        )
+        clearance = clearance.astype(np.float32).ravel()
+        return Sketch(surface, height, weight, place["looked"] > 0, clearance, hue, landmarks)
 
     def food(self) -> tuple[np.ndarray, np.ndarray]:
         """FOOD twice: the rewards of the latest visit that had any, and the spheres that were left since."""
@@ -140,14 +137,9 @@ def _replay(
         z = (low_j + (whole(said.cell) % SIDE - low_j) % SIDE) * CELL
         cell = cell_of(placing.x + x * cosine + z * sine, placing.z - x * sine + z * cosine)
         height, weight = real(said.said_height), real(said.said_weight)
+        claim = Claim(whole(said.said_surface), height, weight, real(said.said_clear), whole(1))
         place.changes = 0
-        revise(
-            place,
-            changes,
-            cell,
-            Claim(whole(said.said_surface), height, weight, real(said.said_clear), whole(1)),
-            CELL,
-        )
+        revise(place, changes, cell, claim, CELL)
 
 
 @kernel
@@ -183,9 +175,6 @@ def blend(
             seen_past = place.clear[cell] < sketch.height[there] and place.surface[cell] == UNSEEN
             seen_past &= place.looked[cell] >= closeness(TRUSTED_WITHIN)
             if weight > place.weight[cell] and not seen_past:
-                place.surface[cell], place.height[cell], place.weight[cell] = (
-                    surface,
-                    sketch.height[there],
-                    weight,
-                )
+                place.surface[cell], place.height[cell] = surface, sketch.height[there]
+                place.weight[cell] = weight
                 place.clear[cell] = min(place.clear[cell], sketch.height[there])
