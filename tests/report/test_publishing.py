@@ -84,6 +84,76 @@ def test_the_agents_that_ran_are_replaced_and_the_rest_carried_over(results, fin
     assert [row[6] for row in record.load(results)[0].episodes if row[2] == 0] == [0, 100]
 
 
+@pytest.fixture
+def of_seeds(finished, scores_of, outcomes):
+    """A run of `ours`, with the arenas that each seed passed out of a and b."""
+
+    def make(passed, suite=None, name="test", digest="same", **more):
+        runs = [
+            ("ours", seed, {name: outcomes({arena: arena in own for arena in "ab"}, suite)})
+            for seed, own in passed.items()
+        ]
+        scores = replace(scores_of(runs), digests={name: digest})
+        scores.curves = [
+            {"agent": "ours", "seed": seed, "train_steps": 70, "steps": 10, "reward": 1.0} for seed in passed
+        ]
+        return finished(scores, **more)
+
+    return make
+
+
+def test_added_seeds_give_the_report_of_one_run_and_keep_their_origins(tmp_path, results, of_seeds):
+    publish(of_seeds({0: "a", 1: "ab", 2: ""}), whole := tmp_path / "whole")
+    publish(of_seeds({0: "a", 2: "ab"}, commit="first"), results)
+    publish(of_seeds({1: "ab"}, commit="second", project="elsewhere"), results, add_seeds=True)
+    for _ in range(2):  # as after a kill
+        publish(of_seeds({2: ""}, commit="third"), results, add_seeds=True, overwrite=True)
+
+    for name in ("episodes.csv.gz", "curves.csv", "metrics.json"):
+        assert (results / name).read_bytes() == (whole / name).read_bytes()
+    ours, theirs = ((each / "summary.md").read_text(encoding="utf-8") for each in (results, whole))
+    assert ours.partition("## Origin")[0] == theirs.partition("## Origin")[0]
+    redraw(results)
+    assert [row["commit"] for row in rows_of(results / "scores.csv")] == ["first", "second", "third"]
+    origins = {row["Agents"]: row["Commit"] for row in rows_of(results / "tables/origin.csv")}
+    assert origins == {"ours (seed 0)": "first", "ours (seed 1)": "second", "ours (seed 2)": "third"}
+
+    publish(of_seeds({1: "a"}, commit="last"), results)
+    assert [(row["seed"], row["commit"]) for row in rows_of(results / "scores.csv")] == [("1", "last")]
+
+
+@pytest.mark.parametrize(
+    ("other", "message"),
+    [
+        ({"entry": Entry(origin=Origin(arena=ARENA), settings={"rate": 2})}, r"other settings \(rate\)"),
+        ({"entry": Entry(origin=Origin(arena=ARENA), like="ppo")}, r"other settings \(like\)"),
+        ({"entry": Entry(origin=Origin(arena="9.9"))}, f"the arena of release {ARENA}"),
+        ({"name": "more"}, "other suites"),
+        ({"suite": SuiteSettings(arenas="files", rules="2019")}, r"test with other settings \(rules\)"),
+        ({"digest": "edited"}, "other contents"),
+        ({"project": "elsewhere"}, "another experiment's rows for ours .*seeds 1"),
+    ],
+)
+def test_seeds_are_added_only_to_the_same_agent_on_the_same_suites(results, of_seeds, other, message):
+    publish(of_seeds({0: "a", 1: "a"}), results)
+    before = files_in(results)
+    with pytest.raises(UserError, match=message):
+        publish(of_seeds({1: "ab", 2: "b"}, **other), results, add_seeds=True)
+    assert files_in(results) == before
+
+
+def test_added_seeds_are_compared_anew_and_a_familys_part_says_which_it_shows(tmp_path, results, of_seeds):
+    (tmp_path / "theirs.csv").write_text("arena,winner\na,1\nb,0")
+    suite = SuiteSettings(arenas="files", rules="current", published="theirs.csv")
+    part = {"family": Supplement(["ours"], {"More": [Picture("chart", "", "")]})}
+    publish(of_seeds({0: "a"}, suite), results)
+    run = of_seeds({1: "ab"}, suite, supplements=part, **{"figures/chart.png": b"drawn"})
+    publish(run, results, add_seeds=True, project=tmp_path)
+    summary = (results / "summary.md").read_text(encoding="utf-8")
+    assert "ours passed 75.0% where winner passed 50.0%" in summary
+    assert "**Some parts are of seed 1 alone.** They need the training runs: More." in summary
+
+
 def test_the_users_files_outlast_any_publishing_and_our_outdated_ones_go(results, on_files):
     mine = MINE | {"figures/chart.pdf": b"beside ours", "claims.json": b"{}"}
     write_files(results, mine)

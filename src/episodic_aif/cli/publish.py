@@ -14,6 +14,9 @@ def publish(
     replace: Annotated[
         bool, typer.Option("--replace", help="Also replace another experiment's agents of the same names.")
     ] = False,
+    add_seeds: Annotated[
+        bool, typer.Option("--add-seeds", help="Keep the published seeds of its agents that this run lacks.")
+    ] = False,
 ) -> None:
     """Copy a finished run to a folder of results. Agents there that the run lacks are carried over."""
     from episodic_aif.evaluation.report import publishing
@@ -27,7 +30,9 @@ def publish(
             f"the run in {project} is out of date, from the stage {stale[0]} on: a setting, a file or the "
             "code has changed since. Nothing was published: go there, and repeat `eaif run` first"
         )
-    fresh, carried = publishing.publish(report, results, overwrite=replace)
+    fresh, carried = publishing.publish(
+        report, results, overwrite=replace, add_seeds=add_seeds, project=project
+    )
     print(f"{typer.format_filename(results / 'report.html')}: {', '.join(fresh)}")
     if carried:
         print(f"carried over: {', '.join(carried)}")

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import os
 import re
-from collections.abc import Collection, Sequence
+from contextlib import chdir
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -17,6 +17,7 @@ from episodic_aif.evaluation.report import record
 from episodic_aif.evaluation.report.content import Supplement
 from episodic_aif.evaluation.report.folder import SharedFolder
 from episodic_aif.evaluation.report.formats import csv_rows
+from episodic_aif.evaluation.report.merging import with_other_agents, with_other_seeds
 from episodic_aif.evaluation.report.published import comparisons
 from episodic_aif.evaluation.report.scores import Row, Scores
 from episodic_aif.evaluation.report.writing import report_files, write_files
@@ -31,7 +32,9 @@ _FOLDERS = re.compile(r"""(?<![^\s=,'"])(file:|sqlite:|[A-Za-z]:|~\w*|\.\.)?[/\\
 Supplements = dict[str, Supplement]
 
 
-def publish(report: Path, results: Path, *, overwrite: bool = False) -> tuple[list[str], list[str]]:
+def publish(
+    report: Path, results: Path, *, overwrite: bool = False, add_seeds: bool = False, project: Path = Path()
+) -> tuple[list[str], list[str]]:
     """Returns the agents that were copied, and those that were carried over."""
     if not (report / record.NAME).exists():
         raise UserError(f"{report} holds no finished report: run the pipeline first")
@@ -39,24 +42,32 @@ def publish(report: Path, results: Path, *, overwrite: bool = False) -> tuple[li
         raise UserError(f"each run rewrites {report}: name a folder outside it")
     scores, supplements = record.load(report)
     fresh, experiment = list(scores.entries), _experiment(report, results)
+    seeds, suites_with_paths = scores.seeds, dict(scores.suites)
     _without_paths(scores)
     folder, owners = SharedFolder(results, "eaif publish", _READ_BACK), {}
     with folder.opened():
         folder.refuse_clashes(_READ_BACK)
         if (results / record.NAME).exists():
             old, kept = _read_back(folder)
+            if add_seeds:
+                scores = with_other_seeds(old, scores, results)
+            if scores.seeds != seeds:
+                with chdir(project):  # from where a suite names its file of published results
+                    compared = comparisons(replace(scores, suites=suites_with_paths))
+                supplements = {name: _marked(each, seeds) for name, each in supplements.items()} | compared
             if not overwrite:
                 owners = {agent: _sharers(agent, old, scores, experiment) for agent in fresh}
             kept = {name: each for name, each in kept.items() if set(fresh).isdisjoint(each.agents)}
             _set_apart(old, kept, scores.entries[fresh[0]].origin.arena)
-            scores, supplements = _merged(old, scores, results), kept | supplements
+            scores, supplements = with_other_agents(old, scores, results), kept | supplements
         elif (results / "scores.csv").exists():
             _refuse_to_lose_rows(results, fresh)
         for agent in fresh:
             experiments = sorted({experiment, *owners.get(agent, ())})
             scores.entries[agent] = scores.entries[agent].model_copy(update={"experiments": experiments})
         carried = [agent for agent in scores.entries if agent not in fresh]
-        _write(folder, scores, supplements, _kept_curves(folder, fresh) if carried else report / _RUNNING)
+        running = _kept_curves(folder, fresh) if carried or scores.seeds != seeds else report / _RUNNING
+        _write(folder, scores, supplements, running)
     return fresh, carried
 
 
@@ -96,6 +107,14 @@ def _sharers(agent: str, old: Scores, new: Scores, experiment: str) -> list[str]
             "Nothing was changed: rename the agent, name another folder, or pass --replace"
         )
     return was.experiments
+
+
+def _marked(part: Supplement, seeds: list[int]) -> Supplement:
+    """A family's own part needs the training runs, which a published folder does not hold."""
+    which = f"seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}"
+    titles = [*part.sections, *["the claims"] * bool(part.claims)]
+    notice = f"Some parts are of {which} alone.", f"They need the training runs: {'; '.join(titles)}."
+    return replace(part, findings=[*part.findings, notice])
 
 
 def _set_apart(scores: Scores, supplements: Supplements, arena: str) -> None:
@@ -166,7 +185,9 @@ def _write(
     for_papers: bool = False,
 ) -> None:
     """Small enough for git: the episodes are packed, and what `redraw` can add is left out."""
-    marked: list[Row] = [{**row, "commit": scores.entries[row["agent"]].origin.commit} for row in scores.rows]
+    marked: list[Row] = [
+        {**row, "commit": scores.entries[row["agent"]].origin_of(row["seed"]).commit} for row in scores.rows
+    ]
     scores = replace(scores, rows=marked)
     files = report_files(scores, parts) | {"scores.csv": scores.scores_csv("commit")}
     if not for_papers:
@@ -180,61 +201,3 @@ def _write(
     with folder.replacing() as new:
         write_files(new, files)
         record.save(new, scores, parts)
-
-
-def _merged(old: Scores, new: Scores, results: Path) -> Scores:
-    """All of an agent's rows are replaced, so that none outlives the training that it came from."""
-    entries, carried = old.entries | new.entries, old.entries.keys() - new.entries.keys()
-    place = {agent: index for index, agent in enumerate(entries)}
-    suites = {name: suite for name, suite in old.suites.items() if carried.intersection(old.agents(name))}
-    for name in suites.keys() & new.suites.keys():
-        if difference := _difference(name, old, new, carried):
-            raise UserError(
-                f"{results} has results for the suite {name} with {difference}: "
-                "rename the suite, or publish to another folder"
-            )
-
-    def by_agent(earlier: dict[str, str], fresh: dict[str, str]) -> dict[str, str]:
-        return {agent: text for agent, text in earlier.items() if agent in carried} | fresh
-
-    def rows(earlier: Sequence[Any], fresh: list[Any], agent: str | int) -> list[Any]:
-        return sorted(
-            [row for row in earlier if row[agent] in carried] + fresh, key=lambda row: place[row[agent]]
-        )
-
-    settings = {
-        "level": old.settings.level if new.settings.level is None else new.settings.level,
-        "controls": old.settings.controls | new.settings.controls,
-        "about": by_agent(old.settings.about, new.settings.about),
-    }
-    return Scores(
-        new.settings.model_copy(update=settings),
-        entries,
-        suites | new.suites,
-        rows(old.rows, new.rows, "agent"),
-        rows(old.episodes, new.episodes, 0),
-        rows(old.curves, new.curves, "agent"),
-        {s: by_agent(old.repeats.get(s, {}), new.repeats.get(s, {})) for s in old.repeats | new.repeats},
-        {name: digest for name, digest in old.digests.items() if name in suites} | new.digests,
-        rows(old.visits, new.visits, 0),
-    )
-
-
-def _difference(suite: str, old: Scores, new: Scores, carried: Collection[str]) -> str:
-    """What keeps the two from standing in one table. Files count by their contents, wherever they lie."""
-    was, now = old.suites[suite], new.suites[suite]
-    ignored = ("published", *["arenas"] * (not was.built_in and not now.built_in))
-    if changed := [key for key, value in was if value != getattr(now, key) and not key.startswith(ignored)]:
-        return f"other settings ({', '.join(changed)})"
-    players = [
-        {each.entries[agent].settings.get("arena.player") for agent in agents}
-        for each, agents in ((old, set(old.agents(suite)).intersection(carried)), (new, new.agents(suite)))
-    ]
-    if players[0].isdisjoint(players[1]):
-        return "another simulator (arena.player)"
-    names = [set(scores.arenas(suite)[1]) for scores in (old, new)]
-    if all(names) and names[0] != names[1]:
-        return f"other arenas (only one of the two has {min(names[0] ^ names[1])})"
-    if len({scores.digests[suite] for scores in (old, new) if suite in scores.digests}) > 1:
-        return "arena files of the same names, but other contents"
-    return ""

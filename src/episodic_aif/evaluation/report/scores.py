@@ -51,9 +51,13 @@ class Entry(Settings):
     change: dict[str, Any] = {}  # noqa: RUF012  (pydantic copies it)
     settings: dict[str, Any] = {}  # noqa: RUF012
     origin: Origin = Origin()
+    carried_seeds: dict[int, Origin] = {}  # noqa: RUF012  (in a published folder: those of earlier runs)
     learned_rules: str | None = None
     counts_finished_arenas: bool = False  # among its imagined steps, as release 0.1 did
     experiments: list[str] = []  # noqa: RUF012  (in a published folder: those that gave these rows)
+
+    def origin_of(self, seed: int) -> Origin:
+        return self.carried_seeds.get(seed, self.origin)
 
 
 @dataclass
@@ -101,6 +105,9 @@ class Scores:
     @property
     def seeds(self) -> list[int]:
         return sorted({row["seed"] for row in self.rows})
+
+    def seeds_of(self, agent: str) -> set[int]:
+        return {row["seed"] for row in self.rows if row["agent"] == agent}
 
     @property
     def intervals(self) -> Intervals:

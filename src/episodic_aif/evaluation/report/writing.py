@@ -133,10 +133,15 @@ def _suite_section(scores: Scores, suite: str) -> list[Table | Picture | None]:
 def _origins(scores: Scores) -> Table:
     agents: dict[tuple[str, ...], list[str]] = {}
     for agent, entry in scores.entries.items():
-        origin = entry.origin
-        versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
-        made_by = origin.arena, origin.commit, origin.project_commit, origin.processor, versions
-        agents.setdefault(made_by, []).append(agent)
+        named = {agent: entry.origin}
+        if entry.carried_seeds:
+            named = {
+                f"{agent} (seed {seed})": entry.origin_of(seed) for seed in sorted(scores.seeds_of(agent))
+            }
+        for who, origin in named.items():
+            versions = ", ".join(f"{name} {version}" for name, version in origin.versions.items())
+            made_by = origin.arena, origin.commit, origin.project_commit, origin.processor, versions
+            agents.setdefault(made_by, []).append(who)
     meanings = {
         "Arena": "The release whose arena they played in. Agents of different ones are never compared.",
         "Commit": "Of episodic-aif. It ends in -dirty if the source had been edited since.",
