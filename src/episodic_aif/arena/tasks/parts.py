@@ -43,6 +43,8 @@ def barrier(scene: Scene, start: Point, end: Point, made_of: Material, trim: flo
             scene.zone(DEATH, (-0.5, 0.5), (-length / 2 - trim, length / 2 + trim))
         elif style == "bars":
             bar, count = min(thickness, 0.3), math.ceil(length / scene.between(0.5, 0.9))
+            if count == 0:
+                raise NoRoom
             for index in range(count + 1):
                 scene.wall(0, (index / count - 0.5) * (length - bar), bar, bar, height)
         elif style == "rails":
