@@ -38,6 +38,12 @@ def test_every_object_spawns_at_the_size_asked_for(kind):
             EmbeddedArenas(configs, seed=0, rules=rules, camera=False).reset()
 
 
+@pytest.mark.parametrize("seed", [1361, 2053], ids=["glass", "bars"])
+def test_a_cup_whose_sides_are_shorter_than_they_are_thick_is_drawn_anew(seed):
+    (arena,) = tasks.draw("detour", np.random.default_rng(seed), 0).arenas
+    assert all(min(item.sizes[0]) > 0 for item in arena.items[1:])
+
+
 def test_a_seed_names_one_task():
     for kind in (*tasks.SINGLE_KINDS, "second-visit", "water-maze"):
         assert tasks.generate(kind, 3) == tasks.generate(kind, 3) != tasks.generate(kind, 4)

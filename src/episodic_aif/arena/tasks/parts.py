@@ -38,13 +38,13 @@ def barrier(scene: Scene, start: Point, end: Point, made_of: Material, trim: flo
     """Something straight that the agent cannot cross. Each end stops short by `trim`."""
     style, height, thickness, colour = made_of
     length = math.dist(start, end) - 2 * trim
+    if length <= 0:  # bars could not be spaced along it, and a wall's negative length means "at random"
+        raise NoRoom
     with scene.at((start[0] + end[0]) / 2, (start[1] + end[1]) / 2, bearing(start, end)):
         if style == "deadly":
             scene.zone(DEATH, (-0.5, 0.5), (-length / 2 - trim, length / 2 + trim))
         elif style == "bars":
             bar, count = min(thickness, 0.3), math.ceil(length / scene.between(0.5, 0.9))
-            if count == 0:
-                raise NoRoom
             for index in range(count + 1):
                 scene.wall(0, (index / count - 0.5) * (length - bar), bar, bar, height)
         elif style == "rails":
