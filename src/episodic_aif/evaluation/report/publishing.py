@@ -45,13 +45,15 @@ def publish(
     seeds, suites_with_paths = scores.seeds, dict(scores.suites)
     _without_paths(scores)
     folder, owners = SharedFolder(results, "eaif publish", _READ_BACK), {}
+    seeds_joined = False
     with folder.opened():
         folder.refuse_clashes(_READ_BACK)
         if (results / record.NAME).exists():
             old, kept = _read_back(folder)
             if add_seeds:
                 scores = with_other_seeds(old, scores, results)
-            if scores.seeds != seeds:
+                seeds_joined = scores.seeds != seeds
+            if seeds_joined:
                 with chdir(project):  # from where a suite names its file of published results
                     compared = comparisons(replace(scores, suites=suites_with_paths))
                 supplements = {name: _marked(each, seeds) for name, each in supplements.items()} | compared
@@ -66,7 +68,7 @@ def publish(
             experiments = sorted({experiment, *owners.get(agent, ())})
             scores.entries[agent] = scores.entries[agent].model_copy(update={"experiments": experiments})
         carried = [agent for agent in scores.entries if agent not in fresh]
-        running = _kept_curves(folder, fresh) if carried or scores.seeds != seeds else report / _RUNNING
+        running = _kept_curves(folder, fresh) if carried or seeds_joined else report / _RUNNING
         _write(folder, scores, supplements, running)
     return fresh, carried
 

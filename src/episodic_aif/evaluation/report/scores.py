@@ -107,7 +107,7 @@ class Scores:
         return sorted({row["seed"] for row in self.rows})
 
     def seeds_of(self, agent: str) -> set[int]:
-        return {row["seed"] for row in self.rows if row["agent"] == agent}
+        return set(self.train_steps(agent))
 
     @property
     def intervals(self) -> Intervals:
