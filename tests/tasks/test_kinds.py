@@ -12,6 +12,7 @@ from episodic_aif.arena.embedded import EmbeddedArenas
 from episodic_aif.arena.engine.catalogue import KINDS as OBJECTS
 from episodic_aif.arena.spec import ArenaConfig
 from episodic_aif.arena.tasks.kinds import leap, nudge, poke, rake
+from episodic_aif.arena.tasks.parts import Material, fence
 from episodic_aif.arena.tasks.scene import GREEN, Frame, NoRoom, Scene, furnished
 
 FORWARD = 3
@@ -42,6 +43,12 @@ def test_every_object_spawns_at_the_size_asked_for(kind):
 def test_a_cup_whose_sides_are_shorter_than_they_are_thick_is_drawn_anew(seed):
     (arena,) = tasks.draw("detour", np.random.default_rng(seed), 0).arenas
     assert all(min(item.sizes[0]) > 0 for item in arena.items[1:])
+
+
+def test_a_moat_may_have_a_side_no_longer_than_it_is_wide():
+    scene = Scene(np.random.default_rng(0), 0)
+    fence(scene, [(0, 20), (1, 20)], Material("deadly", 0, 1))
+    assert [(piece.name, piece.size[2]) for piece in scene.pieces] == [("DeathZone", 1)]
 
 
 def test_a_seed_names_one_task():

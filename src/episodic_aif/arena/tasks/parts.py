@@ -38,7 +38,8 @@ def barrier(scene: Scene, start: Point, end: Point, made_of: Material, trim: flo
     """Something straight that the agent cannot cross. Each end stops short by `trim`."""
     style, height, thickness, colour = made_of
     length = math.dist(start, end) - 2 * trim
-    if length <= 0:  # bars could not be spaced along it, and a wall's negative length means "at random"
+    # Bars need a length to be spaced along, and a wall's negative one means "at random". No zone is trimmed.
+    if length <= 0 and style != "deadly":
         raise NoRoom
     with scene.at((start[0] + end[0]) / 2, (start[1] + end[1]) / 2, bearing(start, end)):
         if style == "deadly":
